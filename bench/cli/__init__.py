@@ -1,0 +1,35 @@
+"""The `bench` command: a thin layer over the Python interface."""
+
+import errno
+import sys
+
+import typer
+
+from ..errors import BenchError
+from . import browsing, running
+
+app = typer.Typer(
+    help="A benchmark harness for dynamic graph embedding. Start with `bench run --all`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(running.commands)
+app.add_typer(browsing.commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="bench")
+    except BenchError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = " The disk is full: free some space and run again. Finished cells are kept." if full else ""
+        print(f"Error: {error.filename}: {error.strerror}.{advice}", file=sys.stderr)
+        sys.exit(1 if full else 2)

@@ -1,0 +1,111 @@
+"""The commands that compute: run, embed, check and report."""
+
+import pdb
+import signal
+import sys
+import traceback
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer, secho
+
+import bench
+
+from ..errors import BenchError
+from .data_flags import with_data_flags
+
+commands = Typer()
+Names = list[str] | None
+Device = Annotated[str, Option(help="cpu or cuda, for the neural methods.")]
+
+
+@commands.command()
+@with_data_flags
+def run(
+    everything: Annotated[bool, Option("--all", help="Every method, dataset at hand and task.")] = False,
+    methods: Annotated[
+        Names, Option("-m", "--method", help="A name or a file, as in 'node2vec[p=1]'.")
+    ] = None,
+    datasets: Annotated[Names, Option("-d", "--dataset", help="A name, a file or a folder.")] = None,
+    tasks: Annotated[Names, Option("-t", "--task", help="A name or a file.")] = None,
+    suite: Annotated[str | None, Option(help="A suite's name, or a TOML file.")] = None,
+    out: Annotated[Path, Option(help="The results folder. A run adds to it.")] = Path("results"),
+    seeds: Annotated[int, Option(help="How many seeds.")] = 1,
+    jobs: Annotated[int | None, Option(help="Worker processes (all cores).")] = None,
+    timeout: Annotated[float | None, Option(help="Seconds per job.")] = None,
+    memory: Annotated[float | None, Option(help="GiB per job.")] = None,
+    protocol: Annotated[str | None, Option(help="paper (the default) or strict.")] = None,
+    tune: Annotated[int, Option(help="Trials per method, dataset and task, on validation steps.")] = 0,
+    device: Device = "cpu",
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    baselines: Annotated[bool, Option(help="Add the baselines to every table.")] = True,
+    export: Annotated[bool, Option("--export", help="Also write the scored pairs and stars.")] = False,
+    debug: Annotated[bool, Option("--debug", help="Run in this process; open pdb on an error.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the cells, and which are cached.")] = False,
+    **data: Any,
+) -> None:
+    """Run methods on datasets and tasks, and write the report. An axis left out means all of it."""
+    keywords = {name: value for name, value in locals().items() if name not in ("everything", "data")}
+    if not (everything or methods or datasets or tasks or suite):
+        raise BenchError("Say what to run: --all, --suite paper, or a selection with -m, -d and -t.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's stop is a Ctrl-C
+    try:
+        rows = bench.run(**keywords, **data)
+    except Exception as error:
+        if not debug or isinstance(error, BenchError):
+            raise
+        traceback.print_exception(error)
+        if sys.stdin.isatty():
+            pdb.post_mortem(error.__traceback__)
+        raise Exit(1) from None
+    if dry_run:
+        print(rows.drop(columns="detail").to_string(index=False))
+        print(", ".join(f"{count} {status}" for status, count in rows["status"].value_counts().items()))
+    elif not rows["status"].isin(["ok", "not-applicable"]).all():
+        raise Exit(1)
+
+
+@commands.command()
+@with_data_flags
+def embed(
+    method: Annotated[str, Option("-m", "--method", help="A name or a file.")],
+    dataset: Annotated[str, Option("-d", "--dataset", help="A name, a file or a folder.")],
+    out: Annotated[Path, Option(help="A .csv or .npz file, or word2vec text (.txt, .vec, .emb).")],
+    seed: Annotated[int, Option(min=0)] = 0,
+    snapshot: Annotated[int | None, Option(help="Write this snapshot alone.")] = None,
+    stars: Annotated[bool, Option("--stars", help="Embed the anomaly task's stream.")] = False,
+    threads: Annotated[int | None, Option(min=1, help="All cores on a large graph, else 1.")] = None,
+    device: Device = "cpu",
+    **data: Any,
+) -> None:
+    """Write one method's vectors under your own node names."""
+    from ..embedding import EmbeddingFailed
+
+    try:
+        settings: dict[str, Any] = {"seed": seed, "snapshot": snapshot, "stars": stars, "threads": threads}
+        print(f"Wrote {bench.embed(method, dataset, out, device=device, **settings, **data)}")
+    except EmbeddingFailed as error:
+        print(str(error).strip(), file=sys.stderr)
+        raise Exit(1) from None
+
+
+@commands.command()
+def check(method: Annotated[str, Argument(help="A name or a file.")]) -> None:
+    """Test that a method keeps the contract."""
+    from ..checks import verdicts
+
+    failed = False
+    for name, status, detail in verdicts(method):
+        colour = {"passed": "green", "failed": "red"}.get(status)
+        secho(f"{status:8}{name}{': ' if detail else ''}{detail}", fg=colour)
+        failed |= status == "failed"
+    raise Exit(int(failed))
+
+
+@commands.command()
+def report(
+    folders: Annotated[list[Path] | None, Argument(help="Results folders (results).")] = None,
+    out: Annotated[Path | None, Option(help="Where to merge them (the first).")] = None,
+) -> None:
+    """Render a results folder again, or merge several."""
+    bench.report(*folders or ["results"], out=out)

@@ -1,0 +1,42 @@
+"""The hardware and library versions that a result came from. No user or host name is recorded."""
+
+import importlib.metadata
+import os
+import platform
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+_LIBRARIES = (
+    "dyngraph-bench numpy scipy numba scikit-learn pandas gensim torch tensorflow tensorflow-cpu optuna"
+).split()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def hardware() -> dict[str, Any]:
+    table = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"^([\w ]+?)\s*: (.*)$", table.read_text() if table.exists() else "", re.M))
+    processor = fields.get("model name") or platform.processor() or platform.machine()
+    if "cpu family" in fields:  # virtual machines report one name for many generations
+        processor += f" (family {fields['cpu family']}, model {fields['model']})"
+    return {
+        "processor": processor,
+        "cores": cores(),
+        "memory_gib": round(psutil.virtual_memory().total / 2**30),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        found |= {name: package.version for package in importlib.metadata.distributions(name=name)}
+    return found
