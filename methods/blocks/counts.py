@@ -1,0 +1,39 @@
+"""Running counts over the stream, which the heuristics and fading-rp share."""
+
+from typing import Any
+
+import numpy as np
+
+from bench.graph import Array, Snapshot
+
+
+def grown(values: Array, graph: Snapshot) -> Array:
+    """A value per node, with zeros for the new ones."""
+    return np.pad(values, (0, graph.num_nodes - len(values)))
+
+
+def undirected(graph: Snapshot) -> Any:
+    return graph.adjacency + graph.adjacency.T if graph.directed else graph.adjacency
+
+
+def degrees(graph: Snapshot) -> Array:
+    """The weight of each node's edges, in either direction."""
+    return undirected(graph).sum(axis=1).astype(float)
+
+
+def faded(memory: Any, decay: float, adjacency: Any) -> Any:
+    """decay × memory + adjacency, where the memory may be None or have fewer nodes."""
+    if memory is None:
+        return adjacency.astype(float)
+    memory = decay * memory
+    memory.resize(adjacency.shape)
+    return memory + adjacency
+
+
+def lookup(matrix: Any, u: Array, v: Array) -> Array:
+    return np.asarray(matrix[u, v]) if len(u) else np.empty(0)
+
+
+def jump(degree: Array, usual: Array) -> Array:
+    """How far a degree is above the usual one, in rough standard deviations of a count."""
+    return (degree - usual) / np.sqrt(usual + 1)

@@ -1,0 +1,169 @@
+"""The compiled skip-gram trainer.
+
+It differs from gensim's in one respect: a window's contexts share their negatives, and are
+scored before any of them moves. A node that stands twice in a window is then trained once, at
+twice the weight, which is the same arithmetic.
+"""
+
+import itertools
+
+import numpy as np
+from numba import njit
+
+from bench.graph import Array
+
+from .bits import advance, fraction, index_below
+from .parallel import in_slices
+from .simd import SLOTS, STRIDE, TILE, prefetch, score_tile, update_tile
+from .walks import END
+
+_LONGEST_WALK = 10_000  # as in gensim, a longer one is trained in pieces
+_LINE = 16  # floats per cache line
+# Beyond about this many bytes of rows, fetching them early pays.
+_CACHE_BYTES = 2**20
+_TABLE_SLOTS_PER_NODE = 16
+
+
+@njit(cache=True, nogil=True)
+def _count(tokens: Array, size: int) -> Array:
+    counts = np.zeros(size + 1, np.int64)
+    for token in tokens:
+        counts[token + 1] += 1
+    return counts[1:]
+
+
+@njit(inline="always")
+def _gradients(scores: Array, weights: Array, count: int, wanted: Array, live: Array) -> None:
+    """Turn scores into weight × (label − sigmoid), through a Padé approximant of tanh."""
+    one = np.float32(1)
+    for place in range(SLOTS * count):
+        half = min(max(scores[place] * np.float32(0.5), np.float32(-3.6)), np.float32(3.6))
+        square = half * half
+        above = half * (np.float32(945) + square * (np.float32(105) + square))
+        below = np.float32(945) + square * (np.float32(420) + square * np.float32(15))
+        scores[place] = np.float32(0.5) * (one + above / below)
+    for member in range(count):
+        for slot in range(SLOTS):
+            place = SLOTS * member + slot
+            scores[place] = weights[member] * live[slot] * (wanted[slot] - scores[place])
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _epoch(
+    tokens: Array,
+    inputs: Array,
+    outputs: Array,
+    width: int,
+    keep: Array,
+    table: Array,
+    window: int,
+    negatives: int,
+    first_rate: float,
+    last_rate: float,
+    state: np.uint64,
+) -> None:
+    spare = len(keep) * width  # a row of zeros that fills the last tile
+    tiles = negatives // TILE + 1
+    far = 8 * len(inputs) > _CACHE_BYTES
+    walk = np.empty(_LONGEST_WALK + 1, np.int64)
+    drawn = np.full((_LONGEST_WALK + 2, tiles * TILE), spare, np.int64)
+    repeats = np.zeros(len(keep), np.int32)
+    room = 2 * min(window, _LONGEST_WALK) + 2
+    members, contexts = np.zeros(room, np.int64), np.zeros(room, np.int64)
+    weights, scores = np.zeros(room, np.float32), np.zeros(room * SLOTS, np.float32)
+    targets, wanted, live = np.zeros(TILE, np.int64), np.zeros(SLOTS, np.float32), np.zeros(SLOTS, np.float32)
+    cursor = 0
+    while cursor < len(tokens):
+        rate = np.float32(first_rate + (last_rate - first_rate) * cursor / len(tokens))
+        length = 0
+        while cursor < len(tokens) and length < _LONGEST_WALK:
+            token = tokens[cursor]
+            cursor += 1
+            if token == END:
+                break
+            state, bits = advance(state)
+            walk[length] = token
+            length += fraction(bits) < keep[token]
+        if length < 2:
+            continue
+        for centre in range(length):
+            drawn[centre, 0] = walk[centre] * width
+            for slot in range(1, negatives + 1):
+                state, bits = advance(state)
+                drawn[centre, slot] = table[index_below(bits, len(table))] * width
+        for centre in range(length):
+            if far:
+                entering = walk[min(centre + window + 1, length - 1)] * width
+                for column in range(0, width, _LINE):
+                    prefetch(inputs, entering + column)
+                for slot in range(negatives + 1):
+                    for column in range(0, width, _LINE):
+                        prefetch(outputs, drawn[centre + 1, slot] + column)
+            state, bits = advance(state)
+            radius, count = 1 + index_below(bits, window), 0
+            for place in range(max(0, centre - radius), min(length, centre + radius + 1)):
+                node, counts = walk[place], place != centre
+                members[count] = node
+                count += counts & (repeats[node] == 0)
+                repeats[node] += counts
+            for member in range(count):
+                contexts[member], weights[member] = (
+                    members[member] * width,
+                    rate * np.float32(repeats[members[member]]),
+                )
+                repeats[members[member]] = 0
+            for tile in range(tiles):
+                for slot in range(TILE):
+                    target = drawn[centre, tile * TILE + slot]
+                    targets[slot] = target
+                    live[slot] = (target != spare) & (target != drawn[centre, 0])
+                if tile == 0:
+                    live[0] = 1
+                wanted[0] = tile == 0
+                score_tile(inputs, contexts, count, outputs, targets, width, scores)
+                _gradients(scores, weights, count, wanted, live)
+                update_tile(inputs, contexts, count, outputs, targets, width, scores)
+
+
+def _padded(rows: Array, width: int) -> Array:
+    """The rows, and a spare one, each starting on a cache line."""
+    size = (len(rows) + 1) * width
+    memory = np.zeros(size + _LINE, np.float32)
+    padded = memory[-memory.ctypes.data // 4 % _LINE :][:size].reshape(-1, width)
+    padded[:-1, : rows.shape[1]] = rows
+    return padded
+
+
+def train(
+    tokens: Array,
+    vectors: Array,
+    outputs: Array,
+    window: int,
+    negatives: int,
+    subsample: float,
+    rates: Array,
+    seed: int,
+) -> None:
+    """Train both matrices in place, one epoch between each two of `rates`."""
+    counts = _count(tokens, len(vectors))
+    ratio = np.maximum(counts, 1) / (subsample * counts.sum()) if subsample else np.ones(len(counts))
+    keep = ((np.sqrt(ratio) + 1) / ratio).astype(np.float32)
+    # Each node gets its share of the table's slots, rounded by running sums.
+    shares = np.cumsum(counts**0.75)
+    slots = max(_TABLE_SLOTS_PER_NODE * len(counts), 2**14)
+    table = np.repeat(
+        np.arange(len(counts), dtype=np.int32),
+        np.diff(np.rint(shares * (slots / shares[-1])).astype(int), prepend=0),
+    )
+    dim = vectors.shape[1]
+    width = -(-dim // STRIDE) * STRIDE
+    inputs, targets = _padded(vectors, width), _padded(outputs, width)
+    shared = (inputs.ravel(), targets.ravel(), width, keep, table, window, negatives)
+    for epoch, span in enumerate(itertools.pairwise(rates)):
+
+        def work(part: slice, epoch: int = epoch, span: tuple[float, float] = span) -> None:
+            state = np.random.SeedSequence([seed, epoch, part.start]).generate_state(1, np.uint64)[0]
+            _epoch(tokens[part], *shared, *span, state)
+
+        in_slices(work, len(tokens))
+    vectors[:], outputs[:] = inputs[:-1, :dim], targets[:-1, :dim]
