@@ -1,0 +1,56 @@
+"""The datasets that need no download."""
+
+from typing import Annotated
+
+from annotated_types import Ge
+
+from bench import TemporalGraph, dataset
+from bench.bibtex import entry
+from bench.options import Cut
+from bench.parameters import Count, Fraction, Natural, Positive
+from bench.planted import planted
+
+from .formats import bundled
+
+
+@dataset(
+    title="CollegeMsg",
+    citation=entry(
+        "Panzarasa, Pietro and Opsahl, Tore and Carley, Kathleen M.",
+        2009,
+        "Patterns and Dynamics of Users' Behavior and Interaction: Network Analysis of an Online Community",
+        journal="Journal of the American Society for Information Science and Technology",
+    ),
+)
+def collegemsg(*, cut: Cut = Cut("7d")) -> TemporalGraph:
+    """Private messages on a university's social network (built in)."""
+    return bundled("collegemsg/collegemsg.csv.gz", cut)
+
+
+@dataset(
+    title="PubMed",
+    citation=entry(
+        "Namata, Galileo and London, Ben and Getoor, Lise and Huang, Bert",
+        2012,
+        "Query-driven Active Surveying for Collective Classification",
+        "Workshop on Mining and Learning with Graphs",
+    ),
+)
+def pubmed(*, cut: Cut = Cut("year", history=5)) -> TemporalGraph:
+    """Citations among diabetes papers of 3 topics, 1990 to 2009 (built in)."""
+    return bundled("pubmed/pubmed-edges.csv.gz", cut, "pubmed/pubmed-nodes.csv.gz", range(1990, 2010))
+
+
+@dataset(title="SBM")
+def sbm(
+    *,
+    nodes: Annotated[int, Ge(10)] = 300,
+    snapshots: Count = 12,
+    communities: Count = 3,
+    degree: Positive = 10.0,
+    mixing: Fraction = 0.15,
+    drift: Fraction = 0.03,
+    seed: Natural = 0,
+) -> TemporalGraph:
+    """A block model whose nodes drift between communities (built in)."""
+    return planted(nodes, snapshots, communities, degree, mixing, drift, seed=seed)

@@ -1,0 +1,67 @@
+"""BibTeX for the people who collected and labelled the catalogue's data."""
+
+from bench.bibtex import entry
+
+NETWORK_REPOSITORY = entry(
+    "Rossi, Ryan A. and Ahmed, Nesreen K.",
+    2015,
+    "The Network Data Repository with Interactive Graph Analytics and Visualization",
+    "AAAI",
+)
+RADOSLAW = entry(
+    "Michalski, Rados{\\l}aw and Palus, Sebastian and Kazienko, Przemys{\\l}aw",
+    2011,
+    "Matching Organizational Structure and Social Network Extracted from Email Communication",
+    "Business Information Systems",
+)
+CONTACT = entry(
+    "Chaintreau, Augustin and Hui, Pan and Crowcroft, Jon and Diot, Christophe and Gass, Richard and Scott, James",
+    2007,
+    "Impact of Human Mobility on Opportunistic Forwarding Algorithms",
+    journal="IEEE Transactions on Mobile Computing",
+)
+MOTIFS = entry(
+    "Paranjape, Ashwin and Benson, Austin R. and Leskovec, Jure", 2017, "Motifs in Temporal Networks", "WSDM"
+)
+AS = entry(
+    "Leskovec, Jure and Kleinberg, Jon and Faloutsos, Christos",
+    2005,
+    "Graphs over Time: Densification Laws, Shrinking Diameters and Possible Explanations",
+    "KDD",
+)
+AMINER = entry(
+    "Tang, Jie and Zhang, Jing and Yao, Limin and Li, Juanzi and Zhang, Li and Su, Zhong",
+    2008,
+    "ArnetMiner: Extraction and Mining of Academic Social Networks",
+    "KDD",
+)
+BITCOIN = entry(
+    "Kumar, Srijan and Spezzano, Francesca and Subrahmanian, V. S. and Faloutsos, Christos",
+    2016,
+    "Edge Weight Prediction in Weighted Signed Networks",
+    "ICDM",
+)
+HTNE = entry(
+    "Zuo, Yuan and Liu, Guannan and Lin, Hao and Guo, Jia and Hu, Xiaoqian and Wu, Junjie",
+    2018,
+    "Embedding Temporal Network via Neighborhood Formation",
+    "KDD",
+)
+PRIMARY_SCHOOL = entry(
+    "Stehl{\\'e}, Juliette and Voirin, Nicolas and Barrat, Alain and others",
+    2011,
+    "High-Resolution Measurements of Face-to-Face Contact Patterns in a Primary School",
+    journal="PLoS ONE",
+)
+HIGH_SCHOOL = entry(
+    "Mastrandrea, Rossana and Fournet, Julie and Barrat, Alain",
+    2015,
+    "Contact Patterns in a High School: A Comparison between Data Collected Using Wearable Sensors, Contact Diaries and Friendship Surveys",
+    journal="PLoS ONE",
+)
+WORKPLACE = entry(
+    "G{\\'e}nois, Mathieu and Barrat, Alain",
+    2018,
+    "Can Co-location Be Used as a Proxy for Face-to-Face Contacts?",
+    journal="EPJ Data Science",
+)
