@@ -1,0 +1,58 @@
+"""The classifiers that turn vectors into predictions."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from bench.graph import Array
+
+
+class Logistic:
+    """A standardised logistic regression. For two classes, each fit starts from the last one."""
+
+    def __init__(self, binary: bool) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        solver = "newton-cholesky" if binary else "lbfgs"
+        self.model = LogisticRegression(solver=solver, warm_start=binary, max_iter=100 if binary else 300)
+
+    def fit(self, features: Array, labels: Array) -> "Logistic":
+        self.mean = features.mean(axis=0, dtype=np.float64).astype(np.float32)
+        scaled = features - self.mean
+        spread = np.sqrt(np.einsum("ij,ij->j", scaled, scaled, dtype=np.float64) / len(scaled))
+        self.scale = np.where(spread > 1e-6 * np.abs(self.mean) + 1e-30, spread, np.inf).astype(np.float32)
+        scaled /= self.scale
+        with warnings.catch_warnings(action="ignore"):  # a fit that stops early is still a fit
+            self.model.fit(scaled, labels)
+        return self
+
+    def margin(self, features: Array) -> Array:
+        # A row-by-row sum gives equal rows equal scores, which a matrix product does not promise.
+        return np.einsum("ij,j->i", features - self.mean, self.model.coef_[0] / self.scale)
+
+    def predict(self, features: Array) -> Array:
+        return self.model.predict((features - self.mean) / self.scale)
+
+
+def forest_votes(
+    rare: Array, common: Array, queries: Array, trees: int, rows: int, rng: np.random.Generator
+) -> Array:
+    """A random forest's chance that each query is rare. Each tree draws `rows` class-balanced rows."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeClassifier
+
+    votes = np.zeros(len(queries))
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for _ in range(trees):
+            draws: list[Any] = [
+                np.unique(rng.integers(len(group), size=-(-rows // 2)), return_counts=True)
+                for group in (common, rare)
+            ]
+            (common_rows, common_counts), (rare_rows, rare_counts) = draws
+            features = np.concatenate([common[common_rows], rare[rare_rows]])
+            tree = DecisionTreeClassifier(max_features="sqrt", random_state=int(rng.integers(2**31)))
+            labels = (np.arange(len(features)) >= len(common_rows)).astype(int)
+            tree.fit(features, labels, np.concatenate([common_counts, rare_counts]), check_input=False)
+            votes += tree.predict_proba(queries, check_input=False)[:, 1]
+    return votes / trees
