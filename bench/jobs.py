@@ -1,23 +1,21 @@
 """A job is one method on one stream with one seed. This is the code that a worker runs for it."""
 
 import errno
-import gc
-import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import psutil
 
 from .cache import Cache
 from .errors import BenchError, ContractError, NotApplicable, describe
 from .evaluation import Cost, Evaluation, Point
 from .feed import Feed, snapshots_of
 from .graph import TemporalGraph
+from .memory import PeakMemory
 from .parameters import arguments
 from .planted import planted
 from .plugins import Method, Task
@@ -86,28 +84,6 @@ def prepared(graph: TemporalGraph, task: Task, values: dict[str, Any], seed: int
     return task.prepare(graph, seed, **arguments(task.prepare, 2, values)) if task.prepare else graph
 
 
-@contextmanager
-def _peak_memory() -> Iterator[list[float]]:
-    """Samples resident memory. The list's one item is the peak so far above the start, in MiB."""
-    process, done, peak = psutil.Process(), threading.Event(), [0.0]
-    start = process.memory_info().rss
-
-    def sample() -> None:
-        peak[0] = max(peak[0], (process.memory_info().rss - start) / 2**20)
-
-    def watch() -> None:
-        while not done.wait(0.01):
-            sample()
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield peak
-    finally:
-        done.set()
-        watcher.join()
-
-
 def _warm_up(method: Method, job: Job) -> None:
     """Pay for imports and compilation on a toy stream, off the clock."""
     name = repr((job.method.address, job.values))
@@ -119,19 +95,15 @@ def _warm_up(method: Method, job: Job) -> None:
             pass
     if not job.method.sources.local and not isinstance(job.method.address, bytes):
         _warm_methods.add(name)  # users' modules are imported afresh for each job
-        gc.collect()
 
 
 def _embed(method: Method, job: Job, graph: TemporalGraph, cache: Cache) -> dict[str, Any]:
-    feed = Feed(method, _method_values(method, job, graph), np.random.default_rng(job.seed))
+    values = {"graph": graph} if method.precomputed else job.values
+    feed = Feed(method, values, np.random.default_rng(job.seed))
     record: dict[str, Any] = {"seconds": feed.seconds, "hardware": hardware()}
-    with _peak_memory() as peak:
-        cache.store_vectors(job.key, feed.updates(snapshots_of(graph)), lambda: record | {"peak": peak[0]})
-    return record | {"peak": peak[0]}
-
-
-def _method_values(method: Method, job: Job, graph: TemporalGraph) -> dict[str, Any]:
-    return {"graph": graph} if method.precomputed else job.values
+    with PeakMemory() as peak:
+        cache.store_vectors(job.key, feed.updates(snapshots_of(graph)), lambda: record | {"peak": peak.mib})
+    return record | {"peak": peak.mib}
 
 
 def _score(task: Task, values: dict[str, Any], evaluation: Evaluation) -> Outcome:

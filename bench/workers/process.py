@@ -26,6 +26,17 @@ _THREAD_VARIABLES = (
 ).split()
 
 
+def environment(threads: int) -> dict[str, str]:
+    defaults = {
+        "TF_CPP_MIN_LOG_LEVEL": "2",
+        "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+        # Otherwise glibc returns each training step's buffers to the system, and faults them in again.
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**27),
+    }
+    return {**defaults, **os.environ, **dict.fromkeys(_THREAD_VARIABLES, str(threads))}
+
+
 @dataclass(frozen=True)
 class Limits:
     timeout: float | None = None
@@ -37,8 +48,6 @@ class Worker:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.connection, theirs = Pipe()
-        environment = {"TF_CPP_MIN_LOG_LEVEL": "2", "TF_FORCE_GPU_ALLOW_GROWTH": "true", **os.environ}
-        environment |= dict.fromkeys(_THREAD_VARIABLES, str(limits.threads))
         # -P keeps the working folder off the import path, where a `random.py` could shadow a library.
         python = [sys.executable, "-P", "-u", "-m"]
         self.process = subprocess.Popen(
@@ -47,7 +56,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
-            env=environment,
+            env=environment(limits.threads),
             start_new_session=True,
         )
         theirs.close()

@@ -88,11 +88,11 @@ class AdjacencyAutoencoder:
         self.last = Table(settings.hidden[0] + 1, rate, penalty)
 
     def grow(self, size: int) -> None:
-        for table in (*self.first, self.last):
-            rows = glorot(self.rng, (size - len(table), table.width), fans=size + table.width)
-            if table is self.last:
-                rows[:, -1] = 0
-            table.append(rows)
+        arrivals = size - len(self.last)
+        for table in self.first:
+            table.append(glorot(self.rng, (arrivals, table.width), fans=size + table.width))
+        # A column is seldom sampled, so a random start would stay in its predictions for long.
+        self.last.append(np.zeros((arrivals, self.last.width), np.float32))
 
     def _inputs(self, rows: list[Entries], count: int) -> list[Array]:
         sums = [self.first[at % len(self.first)].multiply(*row, count) for at, row in enumerate(rows)]

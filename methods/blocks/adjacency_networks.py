@@ -80,7 +80,7 @@ def _encode(net: Architecture, weight: Lookup, inputs: list[Tensor]) -> Tensor:
     return _lstms(weight, codes, (net.hidden[0], net.dim))
 
 
-def _decode(net: Architecture, weight: Lookup, codes: Tensor) -> Tensor:
+def decode(net: Architecture, weight: Lookup, codes: Tensor) -> Tensor:
     return _dense(weight, "decoder", codes, net.hidden[::-1])
 
 
@@ -94,7 +94,7 @@ class Network:
         def declare(name: str, *shape: int) -> Tensor:
             return tf.zeros(self.shapes.setdefault(name, shape))
 
-        _decode(net, declare, _encode(net, declare, [tf.zeros((1, net.input_width))] * net.input_count))
+        decode(net, declare, _encode(net, declare, [tf.zeros((1, net.input_width))] * net.input_count))
         weights = [tf.TensorSpec(shape) for shape in self.shapes.values()]
         inputs = [tf.TensorSpec((None, net.input_width))] * net.input_count
         columns, matrix = tf.TensorSpec((None, net.hidden[0] + 1)), tf.TensorSpec((None, None))
@@ -131,7 +131,7 @@ class Network:
                 codes, neighbours = tf.split(codes, 2)
                 loss = self.net.proximity * tf.reduce_sum(tf.square(codes - neighbours))
             # A constant input makes each column's last entry its bias.
-            hidden = tf.concat([_decode(self.net, weight, codes), tf.ones((count, 1))], 1)
+            hidden = tf.concat([decode(self.net, weight, codes), tf.ones((count, 1))], 1)
             rows = tf.matmul(hidden, columns, transpose_b=True)
             loss = (loss + tf.reduce_sum(importance * tf.square(rows - targets))) / tf.cast(count, tf.float32)
         return loss, tape.gradient(loss, variables, unconnected_gradients="zero")

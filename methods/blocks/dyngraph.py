@@ -26,7 +26,7 @@ class Autoencoder:
     epochs: Natural = 3
     min_steps: Natural = 20
     batch_size: Count = 128
-    sampled_columns: Count = 128
+    sampled_columns: Count = 256
     device: str = "cpu"
 
 
@@ -57,8 +57,8 @@ def dyngraph2vec(snapshots: Snapshots, rng: Rng, settings: Dyngraph2vec, encoder
 
 
 def footprint(tables: Callable[[Mapping[str, Any]], int]) -> Callable[[int, Mapping[str, Any]], float]:
-    """Bytes for so many tables of the first hidden width, each with Adam's two moments."""
-    return lambda nodes, values: 2**29 + 12 * nodes * values["hidden"][0] * tables(values)
+    """Bytes for so many tables of the first hidden width, each with Adam's second moment."""
+    return lambda nodes, values: 2**29 + 8 * nodes * values["hidden"][0] * tables(values)
 
 
 FAMILY = {"citation": DYNGRAPH2VEC, "search": SEARCH | {"lookback": [1, 2, 3]}}

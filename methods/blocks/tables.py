@@ -9,46 +9,59 @@ from numba import njit
 from bench.graph import Array
 
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-_BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-7
+_real = np.float32
+_BETA1, _BETA2, _EPSILON = 0.9, 0.999, _real(1e-7)
+# Keeps the moments clear of denormal numbers, which are slow.
+_TINY = _real(1e-30)
+
+
+@njit(inline="always", fastmath=True, error_model="numpy")
+def _slope(gradient: np.float32, value: np.float32, penalty: np.float32) -> np.float32:
+    return gradient + penalty * (_real(2) * value + _real(value > 0) - _real(value < 0))
 
 
 @_compiled
 def _adam(
-    value: Array, mean: Array, square: Array, gradient: Array, step: int, rate: float, penalty: float
+    values: Array, means: Array, squares: Array, gradient: Array, step: int, rate: float, penalty: float
 ) -> None:
-    real = np.float32
-    scale, shrink = real(rate * np.sqrt(1 - _BETA2**step) / (1 - _BETA1**step)), real(penalty)
-    for k in range(len(value)):
-        slope = gradient[k] + shrink * (real(2) * value[k] + real(value[k] > 0) - real(value[k] < 0))
-        # The tiny terms keep the moments clear of denormal numbers, which are slow.
-        mean[k] = real(_BETA1) * mean[k] + (real(1 - _BETA1) * slope + real(1e-30))
-        square[k] = real(_BETA2) * square[k] + (real(1 - _BETA2) * slope * slope + real(1e-30))
-        value[k] -= scale * mean[k] / (np.sqrt(square[k]) + real(_EPSILON))
+    scale = _real(rate * np.sqrt(1 - _BETA2**step) / (1 - _BETA1**step))
+    for k in range(len(values)):
+        slope = _slope(gradient[k], values[k], _real(penalty))
+        means[k] = _real(_BETA1) * means[k] + (_real(1 - _BETA1) * slope + _TINY)
+        squares[k] = _real(_BETA2) * squares[k] + (_real(1 - _BETA2) * slope * slope + _TINY)
+        values[k] -= scale * means[k] / (np.sqrt(squares[k]) + _EPSILON)
 
 
 @_compiled
-def _step_rows(
+def _adam_on_rows(
     values: Array,
-    means: Array,
     squares: Array,
-    steps: Array,
+    touched: Array,
     rows: Array,
     order: Array,
     origins: Array,
     factors: Array,
     upstream: Array,
+    step: int,
     rate: float,
     penalty: float,
 ) -> None:
-    gradient = np.zeros(values.shape[1], np.float32)
+    """Adam would spread a gradient's effect over the next steps, through its momentum. A row that
+    is not visited again gets all of it at once, and its second moment decays for the steps it missed.
+    """
+    gradient, scale = np.zeros(values.shape[1], np.float32), _real(rate * np.sqrt(1 - _BETA2**step))
     for place, entry in enumerate(order):
         row, source, factor = rows[entry], upstream[origins[entry]], factors[entry]
         for k in range(len(gradient)):
             gradient[k] += factor * source[k]
         if place + 1 == len(order) or rows[order[place + 1]] != row:
-            steps[row] += 1
-            _adam(values[row], means[row], squares[row], gradient, steps[row], rate, penalty)
-            gradient[:] = 0
+            value, square, decay = values[row], squares[row], _real(_BETA2 ** (step - touched[row]))
+            touched[row] = step
+            for k in range(len(gradient)):
+                slope = _slope(gradient[k], value[k], _real(penalty))
+                square[k] = decay * square[k] + (_real(1 - _BETA2) * slope * slope + _TINY)
+                value[k] -= scale * slope / (np.sqrt(square[k]) + _EPSILON)
+                gradient[k] = 0
 
 
 @_compiled
@@ -86,7 +99,8 @@ class Table:
     """Like `Weights`, with a row per node."""
 
     def __init__(self, width: int, rate: float, penalty: float = 0.0) -> None:
-        self._arrays = [np.zeros((0, width), np.float32) for _ in range(3)] + [np.zeros(0, np.int64)]
+        self._arrays = [np.zeros((0, width), np.float32) for _ in range(2)] + [np.zeros(0, np.int64)]
+        self.steps = 0
         self.width, self.rate, self.penalty = width, float(rate), float(penalty)
 
     def __len__(self) -> int:
@@ -120,4 +134,7 @@ class Table:
         factors = np.ones(len(rows), np.float32) if factors is None else factors
         upstream = np.ascontiguousarray(upstream).reshape(-1, self.width)
         order = np.argsort(rows, kind="stable")
-        _step_rows(*self._arrays, rows, order, origins, factors, upstream, self.rate, self.penalty)
+        self.steps += 1
+        _adam_on_rows(
+            *self._arrays, rows, order, origins, factors, upstream, self.steps, self.rate, self.penalty
+        )

@@ -35,7 +35,7 @@ class WalkAutoencoder:
         self.inputs, self.outputs = Table(dim, settings.lstm_rate), Table(hidden, settings.lstm_rate)
         self.bfloat16 = uses_bfloat16(settings.precision) and settings.device == "cpu"
 
-    def _decode(self, embedded: torch.Tensor) -> torch.Tensor:
+    def decode(self, embedded: torch.Tensor) -> torch.Tensor:
         """From (position, walk, dim) to the decoder's states, given the encoder's last at each position."""
         encoded, _ = self.encoder(embedded)
         states, _ = self.decoder(encoded[-1].expand(len(encoded), -1, -1))
@@ -51,7 +51,7 @@ class WalkAutoencoder:
         rivals = self.rng.choice(vocabulary, min(settings.sampled_nodes, len(vocabulary)), replace=False)
         embedded = leaf(self.inputs[tokens].reshape(*walks.T.shape, -1), settings.device)
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
-            states = self._decode(embedded).flatten(0, 1)
+            states = self.decode(embedded).flatten(0, 1)
         # The softmax is over each token's own node and the shared rivals. Its gradient is written
         # out, which spares autograd several passes over the largest arrays.
         with torch.no_grad():
@@ -87,13 +87,13 @@ class WalkAutoencoder:
         lengths = (walks != END).sum(axis=1)
 
         def epoch() -> list[Array]:
-            # Walks of one length go together, so that no padding is computed.
-            groups = (self.rng.permutation(np.flatnonzero(lengths == length)) for length in distinct(lengths))
-            batches = [
-                rows
-                for group in groups
-                for rows in np.array_split(group, -(-len(group) // self.settings.batch_size))
-            ]
+            # Walks of one length go together, so that no padding is computed. A duplicate counts
+            # towards its batch's size, so merging duplicates saves work and no steps.
+            batches = []
+            for length in distinct(lengths):
+                group = self.rng.permutation(np.flatnonzero(lengths == length))
+                count = int(np.ceil(repeats[group].sum() / self.settings.batch_size))
+                batches += np.array_split(group, min(count, len(group)))
             return [batches[index] for index in self.rng.permutation(len(batches))]
 
         batches = schedule(epoch, self.settings.lstm_epochs, self.settings.min_steps)

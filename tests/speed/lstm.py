@@ -1,0 +1,104 @@
+"""One epoch of the LSTM stage, against plain torch versions with a sampled and a full softmax."""
+
+import sys
+from functools import partial
+
+import numpy as np
+import torch
+from measuring import compare
+from torch import nn
+
+import bench
+from bench.methods.blocks.temporal_walks import History, Lstm
+from bench.methods.blocks.vectors import fresh_rows
+
+SETTINGS = Lstm(min_steps=0)
+
+
+def problem(name):
+    """The temporal walks of the last snapshot, and starting vectors for all nodes."""
+    graph, rng = bench.load(name), np.random.default_rng(0)
+    past = History(graph.history)
+    for index in range(len(graph) - graph.history, len(graph)):
+        past.add(graph.snapshot(index))
+    return past.walks(5, rng), 40 * fresh_rows(rng, len(graph.names), 128), rng
+
+
+def judge(walks, decode, outputs):
+    """The loss per token under the full softmax over the walks' nodes, whichever softmax trained the model."""
+    vocabulary, total, count = np.unique(walks[walks >= 0]), 0.0, 0
+    sample = walks[np.random.default_rng(1).permutation(len(walks))[:1000]]
+    for length in np.unique(lengths := (sample >= 0).sum(axis=1)):
+        tokens = sample[lengths == length, :length].T
+        with torch.no_grad():
+            logits = decode(tokens).flatten(0, 1) @ outputs(vocabulary).T
+        wanted = torch.from_numpy(np.searchsorted(vocabulary, tokens.ravel()))
+        total, count = (
+            total + nn.functional.cross_entropy(logits, wanted, reduction="sum"),
+            count + tokens.size,
+        )
+    return f"{total / count:.2f} (untrained {np.log(len(vocabulary)):.2f}), {(walks >= 0).sum():,} tokens"
+
+
+def ours(name):
+    from bench.methods.blocks.walk_autoencoder import WalkAutoencoder
+
+    walks, vectors, rng = problem(name)
+    WalkAutoencoder(128, SETTINGS, rng).fit(walks, vectors, walks[0, :1])
+    model = WalkAutoencoder(128, SETTINGS, rng)
+    model.fit(walks[:0], vectors, walks[0, :1])  # allocates the tables
+    decode, outputs = lambda tokens: model.decode(torch.from_numpy(model.inputs[tokens])), model.outputs
+    return (
+        lambda: model.fit(walks, vectors, walks[0, :1]),
+        lambda _: judge(walks, decode, lambda nodes: torch.from_numpy(outputs[nodes])),
+    )
+
+
+def plain(name, sampled):
+    """Padded batches, library optimisers, and autograd throughout."""
+    walks, vectors, rng = problem(name)
+    inputs = nn.Embedding.from_pretrained(torch.from_numpy(vectors), freeze=False, sparse=True)
+    outputs, encoder, decoder = (
+        nn.Embedding(len(vectors), 128, sparse=sampled),
+        nn.LSTM(128, 128),
+        nn.LSTM(128, 128),
+    )
+    nn.init.uniform_(outputs.weight, -0.09, 0.09)
+    sparse, dense = [inputs.weight], [*encoder.parameters(), *decoder.parameters()]
+    (sparse if sampled else dense).append(outputs.weight)
+    optimisers = torch.optim.SparseAdam(sparse), torch.optim.Adam(dense)
+    vocabulary = np.unique(walks[walks >= 0])
+
+    def decode(tokens):
+        encoded, _ = encoder(inputs(torch.from_numpy(np.maximum(tokens, 0))))
+        last = encoded[(tokens >= 0).sum(axis=0) - 1, np.arange(tokens.shape[1])]
+        return decoder(last.expand(len(tokens), -1, -1))[0]
+
+    def epoch(walks):
+        for batch in np.array_split(rng.permutation(walks), -(-len(walks) // SETTINGS.batch_size)):
+            tokens = batch[:, (batch >= 0).any(axis=0)].T
+            states, wanted = decode(tokens)[tokens >= 0], torch.from_numpy(tokens[tokens >= 0]).long()
+            if sampled:
+                rivals = outputs(torch.from_numpy(rng.choice(vocabulary, SETTINGS.sampled_nodes)))
+                logits = torch.cat([(states * outputs(wanted)).sum(1, keepdim=True), states @ rivals.T], 1)
+                loss = -logits.log_softmax(1)[:, 0].mean()
+            else:
+                loss = nn.functional.cross_entropy(states @ outputs.weight.T, wanted)
+            loss.backward()
+            for optimiser in optimisers:
+                optimiser.step()
+                optimiser.zero_grad()
+
+    epoch(walks[:8])
+    return lambda: epoch(walks), lambda _: judge(walks, decode, lambda nodes: outputs.weight[nodes])
+
+
+def main(names=("st-ov", "ubuntu", "as")):
+    for name in names:
+        contenders = {"dyngraph-bench": ours, "torch, sampled softmax": partial(plain, sampled=True)}
+        contenders |= {"torch, full softmax": partial(plain, sampled=False)} if name == "ubuntu" else {}
+        compare(f"The LSTM stage on {name}'s last snapshot", contenders, name, quality="loss per token")
+
+
+if __name__ == "__main__":
+    main(*[sys.argv[1:]] if sys.argv[1:] else [])
