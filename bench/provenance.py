@@ -10,9 +10,7 @@ from typing import Any
 
 import psutil
 
-_LIBRARIES = (
-    "dyngraph-bench numpy scipy numba scikit-learn pandas gensim torch tensorflow tensorflow-cpu optuna"
-).split()
+_LIBRARIES = ["dyngraph-bench", "numpy", "scipy", "numba", "scikit-learn", "pandas", "gensim", "torch", "tensorflow", "tensorflow-cpu", "optuna"]
 
 
 def cores() -> int:

@@ -130,7 +130,7 @@ def run(
 
     conditions = Conditions(protocol == "strict", device, memory or hardware()["memory_gib"])
     made = plan(grids, data_options, seeds, conditions, baselines=baselines, allow_gaps=bool(suite))
-    recorder = Recorder(made, protocol, tune, described.model_dump() if described else None, out)
+    recorder = Recorder(made, protocol, tune, suites.as_labelled(described) if described else None, out)
     if before:
         before.check_fits(recorder.results(), str(out))
     if dry_run:

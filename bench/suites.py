@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -69,6 +69,22 @@ class Suite(_Strict):
         yield from self.cells
         for view in (*self.table, *self.figure):
             yield Cells(methods=view.labels, datasets=view.datasets, tasks=[view.task])
+
+
+def as_labelled(suite: Suite) -> dict[str, Any]:
+    """The suite's views with each path replaced by the name that results give it, for the report."""
+    from .loading import requests
+    from .plugins import Method, Task
+    from .registry import choose, choose_one
+
+    suite = suite.model_copy(update={"cells": []}, deep=True)
+    for view in (*suite.table, *suite.figure):
+        view.task = choose_one(Task, view.task).label
+        view.methods = [choice.label for method in view.methods for choice in choose(Method, method)]
+        view.datasets = [request.label for request in requests(view.datasets, {})]
+        if isinstance(view, Table) and view.relative_to:
+            view.relative_to = choose_one(Method, view.relative_to).label
+    return suite.model_dump()
 
 
 def built_in() -> dict[str, Path]:

@@ -213,7 +213,7 @@ def header_columns(
 def _is_header(row: list[str], later: list[list[str]], form: Form) -> bool:
     named = len(named_columns(row, form))
     if any(map(_is_time, row)):
-        return named >= len(form.required) and form is not EDGES or named >= 3
+        return (named >= len(form.required) and form is not EDGES) or named >= 3
     if form is EDGES:  # an event has a time
         return True
     repeated = any(cell in other for other in later for cell in row)

@@ -19,8 +19,8 @@ from bench.options import DataOptions
 from .assembling import assemble
 from .columns import Columns, from_file, from_frame, from_text
 from .cutting import MAX_SNAPSHOTS
-from .layout import LABELS, UNTIMED_EDGES
 from .layout import EDGES as TIMED_EDGES
+from .layout import LABELS, UNTIMED_EDGES
 from .rows import decode, read_bytes
 
 

@@ -2,7 +2,7 @@
 
 It differs from gensim's in one respect: a window's contexts share their negatives, and are
 scored before any of them moves. A node that stands twice in a window is then trained once, at
-twice the weight, which is the same arithmetic.
+twice the weight.
 """
 
 import itertools
@@ -14,7 +14,7 @@ from bench.graph import Array
 
 from .bits import advance, fraction, index_below
 from .parallel import in_slices
-from .simd import SLOTS, STRIDE, TILE, prefetch, score_tile, update_tile
+from .simd import SLOTS, STRIDE, TILE, prefetch, tile_gradients, update_tile
 from .walks import END
 
 _LONGEST_WALK = 10_000  # as in gensim, a longer one is trained in pieces
@@ -30,22 +30,6 @@ def _count(tokens: Array, size: int) -> Array:
     for token in tokens:
         counts[token + 1] += 1
     return counts[1:]
-
-
-@njit(inline="always")
-def _gradients(scores: Array, weights: Array, count: int, wanted: Array, live: Array) -> None:
-    """Turn scores into weight × (label − sigmoid), through a Padé approximant of tanh."""
-    one = np.float32(1)
-    for place in range(SLOTS * count):
-        half = min(max(scores[place] * np.float32(0.5), np.float32(-3.6)), np.float32(3.6))
-        square = half * half
-        above = half * (np.float32(945) + square * (np.float32(105) + square))
-        below = np.float32(945) + square * (np.float32(420) + square * np.float32(15))
-        scores[place] = np.float32(0.5) * (one + above / below)
-    for member in range(count):
-        for slot in range(SLOTS):
-            place = SLOTS * member + slot
-            scores[place] = weights[member] * live[slot] * (wanted[slot] - scores[place])
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -70,8 +54,8 @@ def _epoch(
     repeats = np.zeros(len(keep), np.int32)
     room = 2 * min(window, _LONGEST_WALK) + 2
     members, contexts = np.zeros(room, np.int64), np.zeros(room, np.int64)
-    weights, scores = np.zeros(room, np.float32), np.zeros(room * SLOTS, np.float32)
-    targets, wanted, live = np.zeros(TILE, np.int64), np.zeros(SLOTS, np.float32), np.zeros(SLOTS, np.float32)
+    weights, gradients = np.zeros(room, np.float32), np.zeros(room * SLOTS, np.float32)
+    targets, terms = np.zeros(TILE, np.int64), np.zeros(2 * SLOTS, np.float32)
     cursor = 0
     while cursor < len(tokens):
         rate = np.float32(first_rate + (last_rate - first_rate) * cursor / len(tokens))
@@ -107,22 +91,17 @@ def _epoch(
                 count += counts & (repeats[node] == 0)
                 repeats[node] += counts
             for member in range(count):
-                contexts[member], weights[member] = (
-                    members[member] * width,
-                    rate * np.float32(repeats[members[member]]),
-                )
+                contexts[member], weights[member] = members[member] * width, repeats[members[member]]
                 repeats[members[member]] = 0
             for tile in range(tiles):
                 for slot in range(TILE):
                     target = drawn[centre, tile * TILE + slot]
                     targets[slot] = target
-                    live[slot] = (target != spare) & (target != drawn[centre, 0])
-                if tile == 0:
-                    live[0] = 1
-                wanted[0] = tile == 0
-                score_tile(inputs, contexts, count, outputs, targets, width, scores)
-                _gradients(scores, weights, count, wanted, live)
-                update_tile(inputs, contexts, count, outputs, targets, width, scores)
+                    is_centre = (tile == 0) & (slot == 0)
+                    terms[slot] = rate * (is_centre | (target != spare) & (target != drawn[centre, 0]))
+                terms[SLOTS] = tile == 0
+                tile_gradients(inputs, contexts, count, outputs, targets, width, terms, weights, gradients)
+                update_tile(inputs, contexts, count, outputs, targets, width, gradients)
 
 
 def _padded(rows: Array, width: int) -> Array:

@@ -1,0 +1,71 @@
+"""Writes the report's files into a results folder."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from bench.cache import key
+from bench.files import replacing, write_text
+from bench.results import Results
+
+from . import html, latex, markdown
+from .document import compose
+from .model import Chart, Document
+
+# Lists the tables and figures that we wrote, so that outdated ones go and others' files stay.
+_INDEX = ".report.json"
+
+
+def _ready(chart: Chart, out: Path, index: dict[str, Any], draw: bool) -> dict[str, Any] | None:
+    """Give a chart its picture, from the last report if it has not changed. Returns its index entry."""
+    digest = key(asdict(chart), Path(__file__).with_name("drawing.py").read_text(encoding="utf-8"))
+    svg, pdf = (out / "figures" / f"{chart.name}.{suffix}" for suffix in ("svg", "pdf"))
+    entry = index.get(f"figures/{chart.name}")
+    if not (entry and entry["digest"] == digest and svg.exists() and pdf.exists()):
+        if not draw:
+            return None
+        from . import drawing
+
+        *pictures, points = drawing.draw(chart)
+        for path, picture in zip((svg, pdf), pictures, strict=True):
+            with replacing(path) as file:
+                file.write(picture)
+        entry = {"digest": digest, "points": points}
+    chart.svg, chart.points = svg.read_bytes(), entry["points"]
+    return entry
+
+
+def render(results: Results, out: Path, figures: bool = True) -> Document:
+    """Without `figures` it draws nothing new, which is quick enough for a run in progress or a Ctrl-C."""
+    document = compose(results)
+    try:
+        before = json.loads((out / _INDEX).read_bytes())
+    except (OSError, ValueError):
+        before = {}
+    index: dict[str, Any] = {}
+    undrawn = 0
+    for section in document.sections:
+        entries = {f"figures/{chart.name}": _ready(chart, out, before, figures) for chart in section.charts}
+        index |= {name: entry for name, entry in entries.items() if entry}
+        undrawn += sum(not chart.svg for chart in section.charts)
+        section.charts = [chart for chart in section.charts if chart.svg]
+        for table in section.tables:
+            index[f"tables/{table.name}"] = None
+            write_text(out / "tables" / f"{table.name}.tex", latex.table(table))
+            write_text(out / "tables" / f"{table.name}.md", markdown.table(table) + "\n")
+    if undrawn:
+        document.subtitle += ". The run is unfinished: `bench report` draws the missing figures."
+        document.sections = [
+            section for section in document.sections if section.bullets or section.tables or section.charts
+        ]
+    for folder, suffixes in (("figures", (".svg", ".pdf")), ("tables", (".tex", ".md"))):
+        for path in list((out / folder).glob("*")):
+            if path.suffix in suffixes and f"{folder}/{path.stem}" in before.keys() - index.keys():
+                path.unlink()
+    write_text(out / _INDEX, json.dumps(index))
+    write_text(out / "tables" / "protocol.tex", latex.escape(document.protocol) + "\n")
+    write_text(out / "tables" / "references.bib", "\n\n".join(document.bibliography) + "\n")
+    write_text(out / "report.md", markdown.page(document))
+    write_text(out / "report.html", html.page(document))
+    return document
