@@ -10,7 +10,19 @@ from typing import Any
 
 import psutil
 
-_LIBRARIES = ["dyngraph-bench", "numpy", "scipy", "numba", "scikit-learn", "pandas", "gensim", "torch", "tensorflow", "tensorflow-cpu", "optuna"]
+_LIBRARIES = [
+    "dyngraph-bench",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "pandas",
+    "gensim",
+    "torch",
+    "tensorflow",
+    "tensorflow-cpu",
+    "optuna",
+]
 
 
 def cores() -> int:

@@ -1,11 +1,13 @@
 """Gets a dataset's files: from the mirror folder, else upstream, else a pinned second source."""
 
+import gzip
 import hashlib
 import os
 import shutil
 import sys
 import tarfile
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,8 +47,6 @@ class Download:
 
     def _fault(self, path: Path) -> str | None:
         """Why a file is not this one, if it is not."""
-        import zipfile
-
         from .rows import read_bytes
 
         if self.sha256 is None:
@@ -64,8 +64,6 @@ class Download:
 
     def _obtain(self, source: str, folder: Path) -> Path:
         """The file from one source, in a scratch folder, in the container that its name promises."""
-        import gzip
-
         import pooch
 
         from .rows import read_bytes
@@ -89,12 +87,13 @@ class Download:
 
         if self.present and not self._fault(self.path):
             return self.path
-        mirror, faults = os.environ.get("BENCH_MIRROR"), []
+        mirror, offline = os.environ.get("BENCH_MIRROR"), bool(os.environ.get("BENCH_OFFLINE"))
+        faults = [f"BENCH_OFFLINE is set, so {self.sources[0]} was not tried"] if offline else []
         mirrored = [
             str(path) for path in [Path(mirror or "").expanduser() / self.name] if mirror and path.is_file()
         ]
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        for source in (*mirrored, *self.sources):
+        for source in mirrored if offline else (*mirrored, *self.sources):
             with tempfile.TemporaryDirectory(dir=self.path.parent, prefix=".") as folder:
                 try:
                     arrived = self._obtain(source, Path(folder))

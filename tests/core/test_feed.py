@@ -1,0 +1,112 @@
+import gc
+
+import numpy as np
+import pytest
+
+import bench
+from bench.errors import ContractError
+from bench.feed import snapshots_of
+from support import feed, stream, vectors
+
+GRAPH = stream("a-b", "b-c", "c-d")
+
+
+def collects(snapshots, rng):
+    for graph in list(snapshots):
+        yield np.ones((graph.num_nodes, 2))
+
+
+def swallows(snapshots, rng):
+    for graph in snapshots:
+        try:
+            next(snapshots)
+        except Exception:
+            yield np.ones((graph.num_nodes, 2))
+
+
+def stops(snapshots, rng):
+    yield np.ones((next(snapshots).num_nodes, 2))
+
+
+def returns(snapshots, rng):
+    return np.ones((2, 2))
+
+
+def answering(make):
+    def method(snapshots, rng):
+        yield from map(make, snapshots)
+
+    return method
+
+
+def writes(snapshots, rng):
+    for graph in snapshots:
+        graph.adjacency.data[:] = 2
+        yield graph.adjacency @ np.ones((graph.num_nodes, 1))
+
+
+def fixed_nodes(snapshots, rng):
+    basis = None
+    for graph in snapshots:
+        basis = rng.normal(size=(graph.num_nodes, 8)) if basis is None else basis
+        yield graph.adjacency @ basis
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        (collects, "read ahead"),
+        (swallows, "read ahead"),
+        (stops, "stopped before answering snapshot 1"),
+        (returns, "Use `yield`"),
+        (answering(lambda graph: np.ones((7, 2))), r"shape \(7, 2\)"),
+        (answering(lambda graph: np.ones((2, 1 + graph.index))), "Keep one width"),
+        (answering(lambda graph: np.full((2, 2), np.nan)), "NaN"),
+        (answering(lambda graph: None), "not a float array"),
+    ],
+)
+def test_a_broken_contract_is_named(method, message):
+    with pytest.raises(ContractError, match=message):
+        vectors(method, GRAPH)
+
+
+def test_a_node_left_out_keeps_its_last_vector_and_only_changes_are_stored():
+    last = vectors(answering(lambda graph: np.full((2, 1), graph.index + 1)), GRAPH)[-1]
+    assert last.ravel().tolist() == [1, 2, 3, 3]
+    updates = feed(answering(lambda graph: np.ones((graph.num_nodes, 1)))).updates(snapshots_of(GRAPH))
+    assert [update.nodes.tolist() for update in updates] == [[0, 1], [2], [3]]
+
+
+def test_nothing_that_a_method_is_given_leads_to_the_future():
+    def inspects(snapshots, rng):
+        for graph in snapshots:
+            assert all(array.base is None for array in graph.events)
+            assert graph.adjacency.shape == (graph.index + 2,) * 2
+            held = gc.get_referents(*vars(snapshots).values(), *vars(graph).values())
+            assert not any(isinstance(thing, bench.TemporalGraph) for thing in held)
+            yield np.ones((graph.num_nodes, 1))
+
+    assert len(vectors(inspects, GRAPH)) == 3
+
+
+@pytest.mark.parametrize(
+    ("method", "check", "remedy"),
+    [
+        (answering(lambda graph: np.ones((3, 2))), "shape", "Yield a row for each"),
+        (answering(lambda graph: np.full((graph.num_nodes, 2), np.inf)), "finite values", "division"),
+        (answering(lambda graph: np.random.rand(graph.num_nodes, 2)), "same seed, same answer", "from `rng`"),
+        (writes, "input untouched", "copy()"),
+        (collects, "no reading ahead", "Yield once per snapshot"),
+        (
+            answering(lambda graph: np.full((graph.num_nodes, 2), graph.active.max())),
+            "empty snapshots",
+            "no edges",
+        ),
+        (fixed_nodes, "new nodes", "grow your arrays"),
+        (answering(lambda graph: np.ones((graph.num_nodes, 2))), "better than chance", "row i belongs"),
+    ],
+)
+def test_each_check_catches_its_fault_and_says_how_to_mend_it(method, check, remedy):
+    first = next(verdict for verdict in bench.check(method) if verdict.status == "failed")
+    assert first.check == check
+    assert remedy in first.detail

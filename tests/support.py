@@ -1,0 +1,90 @@
+"""Small builders that the tests share."""
+
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import bench
+from bench.feed import Feed, matrices, snapshots_of
+from bench.plugins import Method
+from bench.registry import choose_one, registered
+
+ROOT = Path(__file__).parent.parent
+BENCH = [sys.executable, "-P", "-m", "bench"]
+METHODS = list(registered(Method))
+EMBEDDERS = [name for name in METHODS if not registered(Method)[name].plugin.scores]
+TINY = "sbm[nodes=40,snapshots=8,degree=6]"
+
+
+def stream(*snapshots, **options):
+    """A graph from strings such as "a-b b-c", one per snapshot."""
+    kind = nx.DiGraph if options.get("directed") or options.get("bipartite") else nx.Graph
+    return bench.load([kind([edge.split("-") for edge in edges.split()]) for edges in snapshots], **options)
+
+
+def feed(method, rng=0):
+    choice = choose_one(Method, method)
+    return Feed(choice.plugin, choice.values(), np.random.default_rng(rng))
+
+
+def vectors(method, graph, seed=0):
+    return [matrix.copy() for matrix in matrices(feed(method, seed).updates(snapshots_of(graph)))]
+
+
+def evaluate(task, method, graph, strict=False, **parameters):
+    """A task's scores as {metric: {snapshot: value}}, computed in this process."""
+    graph = task.prepare(graph, 0) if task.prepare else graph
+    kind = "scorers" if feed(method).method.scores else "updates"
+    answers = {kind: lambda: getattr(feed(method), kind)(snapshots_of(graph))}
+    scores = {}
+    for item in task(bench.Evaluation(graph, strict=strict, **answers), **parameters):
+        if isinstance(item, bench.Score):
+            scores.setdefault(item.metric, {})[item.snapshot] = item.value
+    return scores
+
+
+def write(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+def adapter(name, body="pass", top=""):
+    """Writes NAME.py, which runs `body` at each snapshot of the real stream and then answers randomly."""
+    lines = textwrap.indent(textwrap.dedent(body).strip(), " " * 12)
+    write(
+        f"{name}.py",
+        f"import os, subprocess, sys, time\nimport numpy as np\nfrom bench import method\n{top}\n"
+        f"@method\ndef {name}(snapshots, rng, *, dim: int = 4):\n    for graph in snapshots:\n"
+        f"        if graph.num_nodes > 24:  # not the warm-up\n{lines}\n"
+        "        yield rng.normal(size=(len(graph.active), dim))\n",
+    )
+    return f"./{name}.py"
+
+
+def cli(*arguments, **options):
+    return subprocess.run(
+        [*BENCH, *map(str, arguments)], capture_output=True, text=True, check=False, **options
+    )
+
+
+def run(methods, datasets=TINY, tasks="timing", **options):
+    return bench.run(methods, datasets, tasks, **{"baselines": False, "quiet": True, "jobs": 1} | options)
+
+
+def scores_of(rows):
+    """The rows that must repeat exactly: all but time and memory."""
+    return rows[rows["task"] != "timing"].reset_index(drop=True)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)

@@ -1,0 +1,80 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bench
+from bench.graph import pair_keys
+from bench.planted import planted
+from bench.tasks.anomaly import anomaly
+from bench.tasks.classifiers import forest_votes
+from bench.tasks.metrics import auc
+from bench.tasks.stars import with_stars
+from support import evaluate, stream
+
+
+@given(st.integers(0, 999), st.sampled_from(["", "directed", "bipartite"]))
+def test_stars_follow_the_protocol(seed, trait):
+    graphs = [nx.gnm_random_graph(60, 60, seed + index, directed=True) for index in range(10)]
+    graph = bench.load(graphs, **{trait: True} if trait else {})
+    starred = with_stars(graph, seed)
+    assert sorted({(t, age) for t, _, _, age in starred.planted}) == [
+        (2, 0),
+        (3, 1),
+        (4, 2),
+        (7, 0),
+        (8, 1),
+        (9, 2),
+    ]
+    assert np.array_equal(starred.nodes_seen, graph.nodes_seen)
+    assert (np.diff(starred.events.time) >= 0).all()
+    for index in range(10):
+        _, hubs, leaves, ages = starred.planted[starred.planted[:, 0] == index].T
+        real, fake = set(graph.edge_keys(index)), set(pair_keys(hubs, leaves, graph.directed))
+        assert set(starred.edge_keys(index)) == real | fake and not real & fake
+        if index in (2, 7):
+            past = graph.head(index + 1).events
+            assert len(leaves) == round(0.3 * len(graph.active(index))) and len(set(hubs)) == 1
+            assert not set(pair_keys(hubs, leaves, False)) & set(pair_keys(past.source, past.target, False))
+        if trait == "bipartite":
+            assert graph.target_side[leaves].all() and not graph.target_side[hubs].any()
+
+
+def test_a_star_does_not_depend_on_later_snapshots():
+    graph = planted(80, 12)
+    short, full = with_stars(graph.head(8), 3), with_stars(graph, 3)
+    assert np.array_equal(short.planted, full.planted[full.planted[:, 0] < 8])
+    assert short.stream_fingerprint == full.head(8).stream_fingerprint
+
+
+def test_a_graph_too_small_for_a_star_says_so():
+    with pytest.raises(bench.NotApplicable, match="no star fits"):
+        with_stars(stream(*["a-b b-c"] * 6), 0)
+
+
+def test_a_constant_embedding_scores_one_half_and_strict_counts_first_sightings_only():
+    def constant(snapshots, rng):
+        for graph in snapshots:
+            yield np.ones((graph.num_nodes, 3))
+
+    scores = evaluate(anomaly, constant, planted(80, 12), trees=3)
+    assert scores["auc"] == {7: 0.5, 8: 0.5, 9: 0.5}
+    assert [list(scores[f"auc_{age}"]) for age in ("first", "second", "third")] == [[7], [8], [9]]
+    assert evaluate(anomaly, constant, planted(80, 12), strict=True, trees=3)["auc"] == {7: 0.5}
+
+
+def test_the_balanced_forest_is_as_good_as_scikit_learns_own():
+    from sklearn.ensemble import RandomForestClassifier
+
+    rng = np.random.default_rng(0)
+    rare, common = (
+        rng.normal(shift, size=(count, 9)).astype(np.float32) for shift, count in ((0.5, 400), (0, 2400))
+    )
+    queries = np.concatenate([rare[200:], common[2000:]])
+    ours = forest_votes(rare[:200], common[:2000], queries, 50, 1000, rng)
+    forest = RandomForestClassifier(50, random_state=0).fit(
+        np.concatenate([rare[:200], common[:2000]]), np.arange(2200) < 200
+    )
+    theirs = forest.predict_proba(queries)[:, 1]
+    assert auc(ours[:200], ours[200:]) > max(0.75, auc(theirs[:200], theirs[200:]) - 0.02)

@@ -1,0 +1,139 @@
+import itertools
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bench
+from bench.graph import pair_ends
+from bench.planted import planted
+from bench.tasks.link_prediction import link_prediction, steps
+from bench.tasks.metrics import auc, average_precision, reciprocal_ranks
+from bench.tasks.pairs import PairSpace, historical_negatives
+from bench.tasks.reservoir import Reservoir
+from support import evaluate, stream
+
+RNG = np.random.default_rng(0)
+
+
+def constant(snapshots, rng):
+    for graph in snapshots:
+        yield np.full((graph.num_nodes, 5), 0.3)
+
+
+def named(graph, keys):
+    return {
+        "".join(sorted(graph.names[node] for node in pair)) for pair in zip(*pair_ends(keys), strict=True)
+    }
+
+
+def test_ties_favour_nobody():
+    positive, negative = np.ones(1), np.ones(9)
+    assert (auc(positive, negative), average_precision(positive, negative)) == (0.5, 0.1)
+    assert reciprocal_ranks(positive, negative[None]) == pytest.approx([2 / 11])
+
+
+def test_mrr_does_not_depend_on_the_batch():
+    positive, rivals = np.array([0.9, 0.3]), np.array([[0.1, 0.2], [0.5, 0.1]])
+    apart = [reciprocal_ranks(positive[[row]], rivals[[row]]) for row in range(2)]
+    assert reciprocal_ranks(positive, rivals).mean() == np.mean(apart) == 0.75
+
+
+def test_historical_negatives_are_the_lapsed_edges():
+    graph = stream("a-b c-d", "a-b")
+    assert named(graph, historical_negatives(graph.edge_keys(0), graph.edge_keys(1), 5, RNG)) == {"cd"}
+
+
+def test_a_crowded_graph_gives_what_negatives_it_has_and_reports_the_shortfall():
+    graph = stream(*["a-b a-c a-d b-c b-d"] * 4)
+    assert named(graph, PairSpace(graph, np.arange(4)).sample(5, graph.edge_keys(0), RNG)) == {"cd"}
+    assert evaluate(link_prediction, "recency", graph)["negative_shortfall"] == {2: 0.8, 3: 0.8}
+
+
+@given(
+    st.integers(0, 999),
+    st.integers(1, 40),
+    st.sampled_from(["", "directed", "bipartite", "cumulative"]),
+    st.booleans(),
+)
+def test_pairs_are_what_the_protocol_says(seed, edges, trait, strict):
+    graphs = [nx.gnm_random_graph(8 + 2 * index, edges, seed + index, directed=True) for index in range(4)]
+    graph = bench.load(graphs, **{trait: True} if trait else {})
+    for step in steps(bench.Evaluation(graph, seed, strict)):
+        now, before = set(graph.edge_keys(step.index)), set(graph.edge_keys(step.index - 1))
+        eligible = set(
+            itertools.chain(*map(graph.active, range(0 if strict else step.index - 1, step.index)))
+        )
+        wanted = now - before if graph.cumulative else now
+        assert set(step.positive) == {key for key in wanted if set(pair_ends(key)) <= eligible}
+        assert len(set(step.negative)) == len(step.negative) <= len(step.positive)
+        for keys in (step.negative, step.historical, step.rivals.ravel()):
+            u, v = step.space.ends(keys)
+            assert not now & set(keys) and {*u, *v} <= eligible and (u != v).all()
+            if trait == "bipartite":
+                assert graph.target_side[v].all() and not graph.target_side[u].any()
+        for positive, rivals in zip(step.positive[step.ranked], step.rivals, strict=True):
+            assert set(pair_ends(positive)).intersection(*({*pair_ends(key)} for key in rivals))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_constant_embedding_scores_one_half(strict):
+    scores = evaluate(link_prediction, constant, planted(60, 6), strict)
+    assert scores["auc"] == {3: 0.5, 4: 0.5, 5: 0.5}
+
+
+def test_vectors_that_hold_their_own_snapshot_cannot_predict_an_unrelated_next_one():
+    def memorise(snapshots, rng):
+        for graph in snapshots:
+            values, basis = np.linalg.eigh(graph.adjacency.toarray() + 20 * np.eye(graph.num_nodes))
+            yield np.pad(basis * np.sqrt(values), ((0, 0), (0, 60 - graph.num_nodes)))
+
+    unrelated = bench.load([nx.gnm_random_graph(60, 400, seed) for seed in range(10)])
+    assert np.mean(list(evaluate(link_prediction, memorise, unrelated)["auc"].values())) == pytest.approx(
+        0.5, abs=0.04
+    )
+    repeated = bench.load([nx.gnm_random_graph(60, 400, 0)] * 10)
+    assert min(evaluate(link_prediction, memorise, repeated)["auc"].values()) > 0.95
+
+
+def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_the_order():
+    @bench.method(scores="link-prediction")
+    def cheat(snapshots, rng):
+        latest = {}
+        for graph in snapshots:
+            latest["graph"] = graph
+            yield lambda u, v: latest["graph"].adjacency[u, v] + (u < v) - np.arange(len(u)) / len(u)
+
+    unrelated = bench.load([nx.gnm_random_graph(80, 400, seed) for seed in range(10)])
+    assert np.mean(list(evaluate(link_prediction, cheat, unrelated)["auc"].values())) == pytest.approx(
+        0.5, abs=0.03
+    )
+
+
+def test_strict_scores_new_repeated_and_historical_apart():
+    graph = stream("a-b c-d e-f g-h", "a-b c-d e-f g-h", "a-b a-c", history=2)
+    scores = {
+        name: by_step[2]
+        for name, by_step in evaluate(link_prediction, "edgebank", graph.head(3), strict=True).items()
+    }
+    # Both historical negatives are in the bank: a-b ties with them, and a-c loses.
+    assert scores["auc_historical"] == 0.25
+    assert scores["auc_repeated"] == scores["auc_new"] + 0.5
+    assert scores["historical_shortfall"] == 0
+
+
+def test_empty_steps_have_no_score():
+    edges = "a-b c-d e-f"
+    assert list(
+        evaluate(link_prediction, "recency", stream(edges, edges, edges, "", edges, edges, history=2))["auc"]
+    ) == [2, 5]
+
+
+def test_the_reservoir_is_uniform_over_time():
+    reservoir = Reservoir(2000, np.random.default_rng(0))
+    for step in range(10):
+        reservoir.add(np.full((1500, 1), step), step % 2 == 1)
+    assert np.bincount(reservoir.features[:, 0].astype(int)) == pytest.approx(200, abs=45)
+    assert np.array_equal(reservoir.labels, reservoir.features[:, 0] % 2 == 1)
