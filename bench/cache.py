@@ -73,9 +73,7 @@ class Cache:
         except _DAMAGE:
             return None
 
-    def store_vectors(
-        self, name: str, updates: Iterable[Update], record: Callable[[], dict[str, Any]]
-    ) -> None:
+    def store_vectors(self, name: str, updates: Iterable[Update], record: Callable[[], dict[str, Any]]) -> None:
         """Write updates as they come, so that a long stream never sits in memory."""
         with replacing(self._vectors_path(name)) as file, zipfile.ZipFile(file, "w") as archive:
             for index, update in enumerate(updates):

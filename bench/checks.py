@@ -121,9 +121,7 @@ def better_than_chance(subject: Subject) -> str:
     *_, last = matrices(feed.updates(snapshots_of(graph)))
     nodes = graph.active(len(graph) - 1)
     features, classes = scale(last[nodes].astype(float)), graph.labels_at(len(graph) - 1)[nodes]
-    mean = cross_val_score(
-        LogisticRegression(max_iter=1000), features, classes, scoring="balanced_accuracy"
-    ).mean()
+    mean = cross_val_score(LogisticRegression(max_iter=1000), features, classes, scoring="balanced_accuracy").mean()
     _require(mean > 0.6, f"It finds planted communities with accuracy {mean:.2f}; chance is 0.33. {remedy}")
     return f"accuracy {mean:.2f} on planted communities, chance 0.33"
 
@@ -144,13 +142,7 @@ CHECKS: dict[str, Callable[[Subject], str | None] | None] = {
 def _broken_property(error: Exception) -> str:
     if isinstance(error, ReadAhead):
         return "no reading ahead"
-    return (
-        "finite values"
-        if isinstance(error, NotFinite)
-        else "input untouched"
-        if _is_write(error)
-        else "shape"
-    )
+    return "finite values" if isinstance(error, NotFinite) else "input untouched" if _is_write(error) else "shape"
 
 
 def verdicts(method: Any) -> Iterator[Verdict]:

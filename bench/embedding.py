@@ -54,9 +54,7 @@ def embed(
     """Write the active nodes' vectors to a .csv, .npz or word2vec (.txt, .vec, .emb) file."""
     out, cache = Path(out), Cache.default()
     if out.suffix.lower() not in vector_files.SUFFIXES:
-        raise BenchError(
-            f"--out must end in one of {', '.join(vector_files.SUFFIXES)}, and {out.name} does not."
-        )
+        raise BenchError(f"--out must end in one of {', '.join(vector_files.SUFFIXES)}, and {out.name} does not.")
     if isinstance(dataset, str | os.PathLike) and out.exists() and Path(dataset).resolve() == out.resolve():
         raise BenchError(f"--out {out} is the dataset itself, which would be lost.")
     choice = choose_one(Method, method)
@@ -82,8 +80,6 @@ def embed(
         with closing(Pool(cache, 1, Limits(threads=threads))) as pool:
             for _, outcome in pool.run([cell.job()]):
                 if outcome["status"] != "ok":
-                    raise EmbeddingFailed(
-                        f"{outcome.get('log', '')}\n{choice.label} failed: {outcome['detail']}"
-                    )
+                    raise EmbeddingFailed(f"{outcome.get('log', '')}\n{choice.label} failed: {outcome['detail']}")
     vector_files.write(out, _blocks(graph, cache, cell.vectors_key, snapshot))
     return out

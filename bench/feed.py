@@ -93,9 +93,7 @@ class Feed:
             if answer is _ENDED:
                 raise ContractError(f"The method stopped before answering snapshot {index}.")
             if gate.waiting is not None:
-                raise ContractError(
-                    f"The method yielded without reading snapshot {index}. Yield once for each."
-                )
+                raise ContractError(f"The method yielded without reading snapshot {index}. Yield once for each.")
             yield index, size, active, answer
 
     def updates(self, snapshots: Iterable[Snapshot]) -> Iterator[Update]:

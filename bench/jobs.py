@@ -63,10 +63,7 @@ def failure(error: BaseException) -> Outcome:
     traceback.print_exception(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return {"status": "failed", "detail": "The disk is full. Free some space, or move BENCH_CACHE."}
-    return {
-        "status": "out-of-memory" if isinstance(error, MemoryError) else "failed",
-        "detail": describe(error),
-    }
+    return {"status": "out-of-memory" if isinstance(error, MemoryError) else "failed", "detail": describe(error)}
 
 
 @lru_cache(maxsize=1)
@@ -144,10 +141,7 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
                 if stored is None and not debug:
                     _warm_up(method, job)
                 noted = record = stored or _embed(method, job, graph, cache)
-                answers = {
-                    "updates": lambda: cache.updates(job.key),
-                    "cost": Cost(noted["seconds"], noted["peak"]),
-                }
+                answers = {"updates": lambda: cache.updates(job.key), "cost": Cost(noted["seconds"], noted["peak"])}
         except caught as error:
             outcome = failure(error)
             yield from ((part, outcome) for part in job.parts)
@@ -157,9 +151,7 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
         for scoring in job.scorings.values():
             try:
                 with scoring.task.opened() as task:
-                    outcome = _score(
-                        task, scoring.values, Evaluation(graph, job.seed, scoring.strict, **answers)
-                    )
+                    outcome = _score(task, scoring.values, Evaluation(graph, job.seed, scoring.strict, **answers))
             except caught as error:
                 outcome = failure(error)
             yield scoring.key, outcome | {"hardware": record["hardware"]}

@@ -44,9 +44,7 @@ def _read(source: Any, settings: Mapping[str, Any]) -> TemporalGraph:
 
 def _compact_key(choice: Choice[Dataset]) -> str:
     values = choice.values()
-    files = [
-        Path(value).stat() for value in values.values() if isinstance(value, str) and Path(value).is_file()
-    ]
+    files = [Path(value).stat() for value in values.values() if isinstance(value, str) and Path(value).is_file()]
     return key(choice.entry.version, values, [(file.st_size, file.st_mtime_ns) for file in files])
 
 

@@ -52,6 +52,12 @@ def _is_group(default: Any) -> bool:
     return dataclasses.is_dataclass(default) and not isinstance(default, type)
 
 
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is REQUIRED or type(value) in (type(None), bool, int, float, str)
+
+
 def _annotations(owner: Any) -> dict[str, Any]:
     try:
         return typing.get_type_hints(owner, include_extras=True)
@@ -71,7 +77,8 @@ def declared(function: Callable[..., Any], given: int) -> dict[str, Parameter]:
         elif argument.kind not in (argument.VAR_KEYWORD, argument.VAR_POSITIONAL):
             implied = type(default) if isinstance(default, bool | float | str) else Any
             found[name] = Parameter(default, hints.get(name, implied))
-    return found
+    # Any other default is part of the code: it cannot be typed, recorded or sent to a worker.
+    return {name: parameter for name, parameter in found.items() if _is_plain(parameter.default)}
 
 
 def _literal(text: str) -> Any:

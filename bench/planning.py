@@ -67,17 +67,13 @@ class Cell:
                 return f"{plugin.name} does not take a {min(refused)} graph"
         needed = method.footprint(len(graph.names), self.values) / 2**30 if method.footprint else 0
         if needed > self.conditions.memory_gib:
-            return (
-                f"it needs about {needed:.1f} GiB, and a job has {self.conditions.memory_gib:.1f} (--memory)"
-            )
+            return f"it needs about {needed:.1f} GiB, and a job has {self.conditions.memory_gib:.1f} (--memory)"
         return None
 
     @cached_property
     def stream_values(self) -> dict[str, Any] | None:
         prepare = self.task.plugin.prepare
-        return (
-            {name: self.task.values()[name] for name in parameters.declared(prepare, 2)} if prepare else None
-        )
+        return {name: self.task.values()[name] for name in parameters.declared(prepare, 2)} if prepare else None
 
     @cached_property
     def vectors_key(self) -> str:
@@ -86,9 +82,7 @@ class Cell:
         whole = self.method.plugin.precomputed or self.stream_values is not None
         stream = None if self.stream_values is None else (self.task.entry.version, self.stream_values)
         content = graph.fingerprint if whole else graph.stream_fingerprint
-        return key(
-            self.method.entry.version, self.values, content, stream, self.seed, self.conditions.threads
-        )
+        return key(self.method.entry.version, self.values, content, stream, self.seed, self.conditions.threads)
 
     @cached_property
     def scores_key(self) -> str:
@@ -106,8 +100,7 @@ class Cell:
             values=self.values,
             seed=self.seed,
             label=f"{self.method.label} on {self.data.label}",
-            cost=(self.method.plugin.cost + 0.1)
-            * (len(graph.names) + 100 * len(graph) + len(graph.events.time) / 10),
+            cost=(self.method.plugin.cost + 0.1) * (len(graph.names) + 100 * len(graph) + len(graph.events.time) / 10),
             stream=stream,
         )
 
@@ -149,7 +142,10 @@ class _Named:
     def add(self, item: Any, identity: Any) -> Any:
         known, known_identity = self.by_label.setdefault(item.label, (item, identity))
         if known_identity != identity:
-            raise BenchError(f"Two different {self.kind}s are both named {item.label!r}. Rename one of them.")
+            raise BenchError(
+                f"Two different {self.kind}s are both named {item.label!r}. "
+                "Rename one of them. From Python, a dict gives datasets their names."
+            )
         return known
 
     def chosen(self, kind: Any, wanted: Iterable[Any]) -> list[Any]:
@@ -181,9 +177,7 @@ def plan(
         grid_tasks = tasks.chosen(Task, grid.tasks or registered(Task))
         wanted = grid.datasets or [name for name in registered(Dataset) if at_hand(name)]
         grid_data = [datasets.add(one, _identity(one)) for one in requests(wanted, options)]
-        added = methods.chosen(
-            Method, [name for name in standard if baselines and name not in _labels(asked)]
-        )
+        added = methods.chosen(Method, [name for name in standard if baselines and name not in _labels(asked)])
         for method, request, task in itertools.product(asked + added, grid_data, grid_tasks):
             suits = method.plugin.scores in (None, task.plugin.name)
             if method in asked or suits:

@@ -33,9 +33,7 @@ def planted(
             target[rows & inside] = rng.choice(members, np.count_nonzero(rows & inside))
         _, first = np.unique(pair_keys(source, target, directed=False), return_index=True)
         first = rng.permutation(first[source[first] != target[first]])
-        periods.append(
-            np.column_stack([source[first], target[first], index + np.sort(rng.random(len(first)))])
-        )
+        periods.append(np.column_stack([source[first], target[first], index + np.sort(rng.random(len(first)))]))
         memberships.append(community)
         community = np.where(rng.random(nodes) < drift, rng.integers(communities, size=nodes), community)
 

@@ -25,18 +25,14 @@ def _play(rows: vector_files.Named, snapshots: Iterator[Snapshot], graph: Tempor
         matrix[nodes[now]], known[nodes[now]] = rows.vectors[now], True
         if len(lacking := snapshot.active[~known[snapshot.active]]):
             name = graph.names[lacking[0]]
-            raise ContractError(
-                f"The file has no vector for node {name!r} by snapshot {snapshot.index}. {advice}"
-            )
+            raise ContractError(f"The file has no vector for node {name!r} by snapshot {snapshot.index}. {advice}")
         yield matrix[: snapshot.num_nodes]
 
 
 def precomputed(path: Path) -> Method:
     rows = vector_files.read(path)
 
-    def play(
-        snapshots: Iterator[Snapshot], rng: np.random.Generator, *, graph: Any = None
-    ) -> Iterator[Array]:
+    def play(snapshots: Iterator[Snapshot], rng: np.random.Generator, *, graph: Any = None) -> Iterator[Array]:
         return _play(rows, snapshots, graph)
 
     return Method(play, path.stem, precomputed=True)

@@ -40,9 +40,7 @@ def _converse(command: list[str], greeting: dict[str, Any], snapshots: Iterator[
                 process.stdin.flush()
             opening, line = "", process.stdout.readline()
             if not line:
-                raise ContractError(
-                    f"The program ended with status {process.wait()} at snapshot {graph.index}."
-                )
+                raise ContractError(f"The program ended with status {process.wait()} at snapshot {graph.index}.")
             try:
                 answer = json.loads(line)
             except ValueError:
@@ -71,9 +69,7 @@ def program(command: Sequence[str], *, name: str, files: Sequence[str] = (), **d
         greeting = {"protocol": PROTOCOL, "seed": int(rng.integers(2**31)), "parameters": defaults | values}
         return _converse(words, greeting, snapshots)
 
-    keywords = [
-        inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=defaults[key]) for key in defaults
-    ]
+    keywords = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=defaults[key]) for key in defaults]
     given = list(inspect.signature(converse).parameters.values())[: Method.given]
     converse.__dict__["__signature__"] = inspect.Signature(given + keywords)
     read = [word for word in words if Path(word).is_absolute() and Path(word).is_file()]

@@ -48,5 +48,6 @@ def hardware() -> dict[str, Any]:
 def versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in _LIBRARIES:
-        found |= {name: package.version for package in importlib.metadata.distributions(name=name)}
+        for package in importlib.metadata.distributions(name=name):
+            found.setdefault(name, package.version)
     return found

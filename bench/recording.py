@@ -28,11 +28,7 @@ def _about(choice: Choice[Any]) -> dict[str, Any]:
     common = {"title": choice.title, "name": plugin.name, "built_in": choice.entry.built_in}
     common |= {"version": _version(choice), "citation": plugin.citation}
     if isinstance(plugin, Method):
-        return common | {
-            "baseline": plugin.baseline,
-            "precomputed": plugin.precomputed,
-            "scores": plugin.scores,
-        }
+        return common | {"baseline": plugin.baseline, "precomputed": plugin.precomputed, "scores": plugin.scores}
     assert isinstance(plugin, Task)
     values = choice.values()
     return common | {
@@ -51,20 +47,14 @@ def file_name(*parts: Any) -> str:
 
 
 class Recorder:
-    def __init__(
-        self, plan: Plan, protocol: str, tune: int, suite: dict[str, Any] | None, folder: Path
-    ) -> None:
+    def __init__(self, plan: Plan, protocol: str, tune: int, suite: dict[str, Any] | None, folder: Path) -> None:
         self.folder = folder
         self.rows: dict[str, list[Any]] = {name: [] for name in COLUMNS}
         self.run: dict[str, Any] = {"format": FORMAT, "protocol": protocol, "tune": tune, "suite": suite}
         self.run |= {"hardware": hardware(), "versions": versions(), "machines": {}, "cells": []}
         both: list[Any] = [*plan.cells, *plan.gaps]
-        self.run["methods"] = {
-            label: _about(one) for label, one in {c.method.label: c.method for c in both}.items()
-        }
-        self.run["tasks"] = {
-            label: _about(one) for label, one in {c.task.label: c.task for c in both}.items()
-        }
+        self.run["methods"] = {label: _about(one) for label, one in {c.method.label: c.method for c in both}.items()}
+        self.run["tasks"] = {label: _about(one) for label, one in {c.task.label: c.task for c in both}.items()}
         self.run["datasets"] = {
             label: {"title": data.title, "standard": data.standard, "citation": data.citation}
             | {"parameters": data.values, **profile(data.graph)}
@@ -78,16 +68,12 @@ class Recorder:
 
     def _add_status(self, name: tuple[Any, ...], task: Task, status: str, detail: str) -> None:
         # Results get shared, and folders carry user names.
-        self.rows["results"].append(
-            (*name, task.metrics[0], None, status, _PRIVATE_FOLDERS.sub("", detail)[:2000])
-        )
+        self.rows["results"].append((*name, task.metrics[0], None, status, _PRIVATE_FOLDERS.sub("", detail)[:2000]))
 
     def add(self, cell: Cell, outcome: Outcome) -> None:
         record: dict[str, Any] = dict(zip(CELL, cell.name, strict=True))
         record |= {"parameters": cell.values, "tuned": list(cell.tuned)}
-        record |= {
-            f"{kind}_version": self.run[f"{kind}s"][record[kind]]["version"] for kind in ("method", "task")
-        }
+        record |= {f"{kind}_version": self.run[f"{kind}s"][record[kind]]["version"] for kind in ("method", "task")}
         if machine := outcome.get("hardware"):
             record["machine"] = key(machine["processor"], machine["system"])[:8]
             self.run["machines"][record["machine"]] = machine
@@ -113,7 +99,5 @@ class Recorder:
 
     def results(self) -> Results:
         tables = {name: table(name, rows) for name, rows in self.rows.items()}
-        ordered = {
-            name: frame.sort_values(CELL, kind="stable", ignore_index=True) for name, frame in tables.items()
-        }
+        ordered = {name: frame.sort_values(CELL, kind="stable", ignore_index=True) for name, frame in tables.items()}
         return Results(self.run, ordered)

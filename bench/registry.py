@@ -128,13 +128,14 @@ class Choice(Generic[P]):
 
 
 def _declared_in(module: ModuleType, kind: type[P]) -> dict[str, P]:
-    """A module's plugins by attribute, without those that it only imports."""
-    return {
-        attribute: value
-        for attribute, value in vars(module).items()
-        if isinstance(value, kind)
-        and (value.function.__module__ == module.__name__ or "<locals>" in value.function.__qualname__)
-    }
+    """A module's plugins by attribute. Those that it only imports count if it has none of its own."""
+
+    def is_imported(plugin: P) -> bool:
+        home = sys.modules.get(plugin.function.__module__, module)
+        return home is not module and any(value is plugin for value in vars(home).values())
+
+    found = {attribute: value for attribute, value in vars(module).items() if isinstance(value, kind)}
+    return {attribute: plugin for attribute, plugin in found.items() if not is_imported(plugin)} or found
 
 
 @cache

@@ -27,9 +27,7 @@ FAILURES = ("failed", "timeout", "out-of-memory")
 
 
 def table(name: str, rows: list[Any]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=COLUMNS[name]).astype(
-        {column: _TYPES[column] for column in COLUMNS[name]}
-    )
+    return pd.DataFrame(rows, columns=COLUMNS[name]).astype({column: _TYPES[column] for column in COLUMNS[name]})
 
 
 def cell_name(record: dict[str, Any]) -> tuple[Any, ...]:
@@ -41,9 +39,7 @@ class Results:
     """The content of run.json, and the tables beside it."""
 
     run: dict[str, Any]
-    tables: dict[str, pd.DataFrame] = field(
-        default_factory=lambda: {name: table(name, []) for name in COLUMNS}
-    )
+    tables: dict[str, pd.DataFrame] = field(default_factory=lambda: {name: table(name, []) for name in COLUMNS})
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
@@ -74,9 +70,7 @@ class Results:
             raise BenchError(f"{folder} is a file. --out takes a folder.")
         for name in (*(f"{name}.csv" for name in COLUMNS), "report.md", "report.html"):
             if (folder / name).exists():
-                raise BenchError(
-                    f"{folder / name} is not ours and would be overwritten. Choose another --out."
-                )
+                raise BenchError(f"{folder / name} is not ours and would be overwritten. Choose another --out.")
         return None
 
     def check_fits(self, other: "Results", where: str) -> None:

@@ -1,6 +1,7 @@
 """`bench.run()` and `bench.report()`: plan, execute, record and render."""
 
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -67,9 +68,7 @@ def _progress(console: Console, quiet: bool) -> Iterator[Progress]:
 def _announce(console: Console, cell: Cell, outcome: Outcome) -> None:
     if outcome["status"] in FAILURES:
         where = f"{cell.method.label} on {cell.data.label}, {cell.task.label}"
-        console.print(
-            f"{outcome['status']}: {where}: {outcome['detail'][:2000]}", style="red", soft_wrap=True
-        )
+        console.print(f"{outcome['status']}: {where}: {outcome['detail'][:2000]}", style="red", soft_wrap=True)
 
 
 def _preview(made: Plan, cache: Cache) -> pd.DataFrame:
@@ -114,9 +113,7 @@ def run(
     grids, described = [Grid(_listed(methods), _listed(datasets), _listed(tasks))], None
     if suite:
         if any(grids[0]):
-            raise BenchError(
-                "--suite names its own cells. Leave out -m, -d and -t, or copy the suite and edit it."
-            )
+            raise BenchError("--suite names its own cells. Leave out -m, -d and -t, or copy the suite and edit it.")
         described = suites.read(Path(suite) if isinstance(suite, os.PathLike) else suite)
         grids = [Grid(cells.methods, cells.datasets, cells.tasks) for cells in described.grids()]
     protocol = protocol or (described and described.protocol) or "paper"
@@ -171,9 +168,7 @@ def run(
     return results.tables["results"]
 
 
-def report(
-    *folders: str | os.PathLike[str], out: str | os.PathLike[str] | None = None, quiet: bool = False
-) -> Path:
+def report(*folders: str | os.PathLike[str], out: str | os.PathLike[str] | None = None, quiet: bool = False) -> Path:
     """Render a results folder again. Several are merged into `out`, which defaults to the first."""
     first, *others = (Results.read(Path(folder)) for folder in folders)
     for other in others:
@@ -181,6 +176,9 @@ def report(
         first = first.merged(other)
     target = Path(out or folders[0])
     Results.at(target)
+    for logs in (Path(folder) / "logs" for folder in folders):
+        if logs.is_dir() and logs.resolve() != (target / "logs").resolve():
+            shutil.copytree(logs, target / "logs", dirs_exist_ok=True)
     document = _publish(first, target, figures=True)
     if not quiet:
         _show(document, target)

@@ -62,6 +62,8 @@ class Sources:
         top, *rest = name.split(".")
         if top == "bench":
             spec = sys.modules["bench"].__spec__
+        elif top in sys.stdlib_module_names:
+            return
         else:
             beside = PathFinder.find_spec(top, [self.folder]) if self.folder else None
             elsewhere = None if beside and beside.origin else _installed_spec(top)
@@ -116,7 +118,7 @@ class _RecordedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader)
 
 def _installed_spec(name: str) -> ModuleSpec | None:
     try:
-        return None if name in sys.stdlib_module_names else importlib.util.find_spec(name)
+        return importlib.util.find_spec(name)
     except (ValueError, ImportError):  # `__main__`, and modules made in memory
         return None
 

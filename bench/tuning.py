@@ -24,9 +24,7 @@ def _space(cell: Cell) -> dict[str, Any]:
     """What the user set by hand stays as it is."""
     if cell.obstacle or cell.task.plugin.needs_method:
         return {}
-    return {
-        name: values for name, values in cell.method.plugin.search.items() if name not in cell.method.settings
-    }
+    return {name: values for name, values in cell.method.plugin.search.items() if name not in cell.method.settings}
 
 
 def _suggest(trial: Any, name: str, values: Any) -> Any:
@@ -50,13 +48,10 @@ def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[]
     # Validation is a run on the stream cut short, so the scored steps are out of its reach.
     heads = {cell.data.label: cell.data for cell in leaders}
     heads = {
-        label: replace(data, graph=data.graph.head(data.graph.scored_steps.start))
-        for label, data in heads.items()
+        label: replace(data, graph=data.graph.head(data.graph.scored_steps.start)) for label, data in heads.items()
     }
     sampler = optuna.samplers.TPESampler
-    studies = {
-        cell.name: optuna.create_study(direction="maximize", sampler=sampler(seed=0)) for cell in leaders
-    }
+    studies = {cell.name: optuna.create_study(direction="maximize", sampler=sampler(seed=0)) for cell in leaders}
     best: dict[tuple[str, ...], tuple[float, dict[str, Any]]] = {}
     for number in range(trials):
         asked = {name: study.ask() for name, study in studies.items()} if number else {}

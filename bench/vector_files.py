@@ -71,9 +71,7 @@ def read(path: Path) -> Named:
             frame = read_csv(path, ["node"])
             snapshot, node = frame.pop("snapshot").to_numpy(), frame.pop("node").to_numpy()
             vectors = frame.to_numpy()
-        found = Named(
-            snapshot.astype(np.int64, casting="same_kind"), node.astype(str), vectors.astype(np.float32)
-        )
+        found = Named(snapshot.astype(np.int64, casting="same_kind"), node.astype(str), vectors.astype(np.float32))
         if found.vectors.ndim != 2 or not len(found.vectors) == len(node) == len(snapshot):
             raise ValueError("the arrays differ in length")
     except (KeyError, ValueError, TypeError, zipfile.BadZipFile) as error:
@@ -81,13 +79,8 @@ def read(path: Path) -> Named:
             f"{path} is not in the form that `bench embed` writes: snapshot, node, then the coordinates ({error})."
         ) from None
     twice = pd.DataFrame({"snapshot": found.snapshot, "node": found.node}).duplicated().to_numpy()
-    for faulty, fault in (
-        (twice, "two vectors"),
-        (~np.isfinite(found.vectors).all(axis=1), "a missing number"),
-    ):
+    for faulty, fault in ((twice, "two vectors"), (~np.isfinite(found.vectors).all(axis=1), "a missing number")):
         if faulty.any():
             row = faulty.argmax()
-            raise BenchError(
-                f"{path}: node {str(found.node[row])!r} has {fault} at snapshot {found.snapshot[row]}."
-            )
+            raise BenchError(f"{path}: node {str(found.node[row])!r} has {fault} at snapshot {found.snapshot[row]}.")
     return found

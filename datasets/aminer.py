@@ -30,9 +30,7 @@ def _streams(path: Path) -> Iterator[IO[bytes]]:
         return
     with zipfile.ZipFile(path) as archive:
         for name in sorted(archive.namelist()):
-            if name.endswith((".json", ".jsonl", ".txt")) and not Path(name).name.lower().startswith(
-                (".", "readme")
-            ):
+            if name.endswith((".json", ".jsonl", ".txt")) and not Path(name).name.lower().startswith((".", "readme")):
                 with archive.open(name) as member:
                     yield member
 
@@ -42,9 +40,7 @@ def _from_json(lines: Iterable[str], path: Path) -> Iterator[Paper]:
         try:
             if line.strip():
                 record = json.loads(line)
-                yield Paper(
-                    record.get("authors") or [], int(record.get("year") or 0), record.get("venue") or ""
-                )
+                yield Paper(record.get("authors") or [], int(record.get("year") or 0), record.get("venue") or "")
         except (ValueError, AttributeError):
             raise BenchError(f"{path}, line {number}: not a JSON record of a paper.") from None
 
@@ -56,9 +52,7 @@ def _from_tags(lines: Iterable[str]) -> Iterator[Paper]:
         if line.startswith("#*"):
             if fields.get("#t", "").isdecimal():
                 names = fields.get("#@", "")
-                yield Paper(
-                    names.split(";" if ";" in names else ","), int(fields["#t"]), fields.get("#c", "")
-                )
+                yield Paper(names.split(";" if ";" in names else ","), int(fields["#t"]), fields.get("#c", ""))
             fields = {}
         elif line.startswith(("#@", "#t", "#c")):
             fields.setdefault(line[:2], line[2:].strip())
@@ -83,9 +77,7 @@ def coauthorships(path: Path, years: range) -> tuple[pd.DataFrame, dict[str, str
             for author in authors:
                 tallies[author][field] += 1
     if not events:
-        raise BenchError(
-            f"{path} has no co-authored paper of {years[0]} to {years[-1]} at the 21 conferences."
-        )
+        raise BenchError(f"{path} has no co-authored paper of {years[0]} to {years[-1]} at the 21 conferences.")
     labels = {
         author: tally.most_common(1)[0][0]
         for author, tally in tallies.items()

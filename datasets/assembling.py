@@ -20,9 +20,7 @@ from .layout import MARKERS
 
 def _encoded(columns: Columns) -> tuple[Array, Array, Any]:
     """Sources and targets as positions among the sorted names."""
-    ends = pa.chunked_array(
-        columns.cells["source"].chunks + columns.cells["target"].chunks
-    ).dictionary_encode()
+    ends = pa.chunked_array(columns.cells["source"].chunks + columns.cells["target"].chunks).dictionary_encode()
     names = ends.chunks[-1].dictionary
     order = pc.sort_indices(names).to_numpy()
     rank = np.empty(len(order), np.int32)
@@ -46,12 +44,8 @@ def _sorted(events: Events) -> Events:
     time = events.time[order]
     same = time[1:] == time[:-1]
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    ties = pa.table(
-        {name: getattr(events, name)[order[tied]] for name in ("time", "source", "target", "weight")}
-    )
-    order[tied] = order[tied][
-        pc.sort_indices(ties, [(name, "ascending") for name in ties.column_names]).to_numpy()
-    ]
+    ties = pa.table({name: getattr(events, name)[order[tied]] for name in ("time", "source", "target", "weight")})
+    order[tied] = order[tied][pc.sort_indices(ties, [(name, "ascending") for name in ties.column_names]).to_numpy()]
     return Events(*(column[order] for column in events))
 
 
@@ -65,7 +59,8 @@ def _with_labels(
         moments = values.times(labels, options.date_order)
         if moments.dated != dated and not labels.indexed and moments.values.max() < 1e8:
             raise BenchError(
-                f"{labels.name}: its times are numbers and the edges' are dates. For indices, name the column `snapshot`."
+                f"{labels.name}: its times are numbers and the edges' are dates. "
+                "For indices, name the column `snapshot`."
             )
         frame["time"], times = moments.values, np.arange(len(graph)) if labels.indexed else times
     frame = frame.drop_duplicates()
@@ -79,7 +74,8 @@ def _with_labels(
     classes = sorted(set(known["label"]) - {""})
     if not classes:
         raise BenchError(
-            f"{labels.name} labels no node of the graph: it has {frame['node'].iloc[0]!r}, the graph {graph.names[0]!r}."
+            f"{labels.name} labels no node of the graph: "
+            f"it has {frame['node'].iloc[0]!r}, the graph {graph.names[0]!r}."
         )
     codes = known["label"].map({name: code for code, name in enumerate(classes)}).fillna(UNLABELLED)
     rows = np.column_stack([np.searchsorted(times, known["time"]), known["number"], codes]).astype(np.int32)
@@ -95,9 +91,7 @@ def assemble(
     values.require_rows(columns)
     time, dated = values.times(columns, options.date_order)
     weight = (
-        values.weights(columns)
-        if options.weighted and "weight" in columns.cells
-        else np.ones(len(time), np.float32)
+        values.weights(columns) if options.weighted and "weight" in columns.cells else np.ones(len(time), np.float32)
     )
     source, target, names = _encoded(columns)
     columns.cells.clear()
@@ -108,10 +102,7 @@ def assemble(
         events, dropped["comment"] = events.take(~aside), dropped["comment"] + int(aside.sum())
     events = _sorted(events._replace(target=events.target + np.int32(len(names) * bipartite)))
     del source, target, time, weight
-    as_read = {
-        "nodes": int(np.count_nonzero(np.bincount(np.concatenate(events[:2])))),
-        "events": len(events.time),
-    }
+    as_read = {"nodes": int(np.count_nonzero(np.bincount(np.concatenate(events[:2])))), "events": len(events.time)}
     if not len(events.time):
         raise BenchError(f"{columns.name} has only comments.")
     cut = (
@@ -127,7 +118,8 @@ def assemble(
     events = Events(*(column[kept] for column in events))
     if not len(events.time):
         raise BenchError(
-            f"{columns.name} has no edge between two different nodes. If its two columns count separately, add --bipartite."
+            f"{columns.name} has no edge between two different nodes. "
+            "If its two columns count separately, add --bipartite."
         )
     bounds = np.searchsorted(cut.index[kept], np.arange(cut.total + 1))
     bounds = np.unique(bounds) if options.drop_empty else bounds
@@ -142,8 +134,7 @@ def assemble(
         options.cumulative,
         options.history,
         target_side=order >= len(names) if bipartite else None,
-        notes=as_read
-        | {"dropped": dict(dropped), "cut": cut.words + ", without empty ones" * options.drop_empty},
+        notes=as_read | {"dropped": dict(dropped), "cut": cut.words + ", without empty ones" * options.drop_empty},
     )
     graph.notes["inferred"] = columns.inferred | {"times": "dates" if dated else "numbers"}
     if labels:
@@ -151,7 +142,5 @@ def assemble(
         graph = _with_labels(graph, labels, last, dated, options)
     if graph.target_side is not None and len(set(graph.names)) < len(graph.names):
         sides = np.where(graph.target_side, "target", "source")
-        graph = replace(
-            graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)]
-        )
+        graph = replace(graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)])
     return graph

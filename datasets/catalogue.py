@@ -13,7 +13,17 @@ SNAP = "https://snap.stanford.edu/data/"
 NETWORK_REPOSITORY = "https://nrvis.com/download/data/dynamic/"
 SOCIOPATTERNS = "https://sociopatterns.org/assets/data/"
 AMINER = "https://lfs.aminer.cn/lab-datasets/citation/"
+# Second sources, pinned to a commit.
 GITHUB = "https://raw.githubusercontent.com/"
+REPOSITORY_COPY = GITHUB + "ashfaq1701/ctdne-evaluation/" + "cd8a13e3b43c66f394fa1f252a8980acf0f2ba0e/"
+SNAP_COPY = (
+    GITHUB
+    + "USFDataVisualization/Persistent-Homology-On-Time-Varying-Graphs/"
+    + "fb38be6585af192e481bab4efbae227d5b71ed23/"
+)
+TADDY = GITHUB + "yuetan031/TADDY_pytorch/" + "dfe15ddbbc179ed0ca9a96482fe1696dfbcb5bcd/"
+OTHER_COPY = GITHUB + "BHafsa/DynmaicGraph/" + "5c79c1e0731c596e0661f320042428978d205f77/"
+SOCIOPATTERNS_COPY = GITHUB + "SocioPatterns/sociopatterns.github.io/" + "2056f9797d6f48b74c8c57d2738f5712125c135a/"
 
 PLAIN = edge_list("source,target,time")
 WEIGHT_THEN_TIME = edge_list("source,target,weight,time")
@@ -34,9 +44,7 @@ def _entry(
         return form([file.fetch() for file in files], cut)
 
     build.__doc__ = summary
-    return dataset(
-        build, name=name, title=title, citation=citation, licence=licence, downloads=lambda values: files
-    )
+    return dataset(build, name=name, title=title, citation=citation, licence=licence, downloads=lambda values: files)
 
 
 def _aminer(name: str, dump: str, mib: int, years: range) -> Any:
@@ -63,11 +71,7 @@ radoslaw = _entry(
     [
         Download(
             "ia-radoslaw-email.edges.gz",
-            (
-                NETWORK_REPOSITORY + "ia-radoslaw-email.zip",
-                GITHUB + "ashfaq1701/ctdne-evaluation/cd8a13e3b43c66f394fa1f252a8980acf0f2ba0e/"
-                "data/ia-radoslaw-email.edges",
-            ),
+            (NETWORK_REPOSITORY + "ia-radoslaw-email.zip", REPOSITORY_COPY + "data/ia-radoslaw-email.edges"),
             "8c943071aa102bc14c14cb8f135308b499dd7f2c518c4d2b127fab614942dd1e",
         )
     ],
@@ -84,8 +88,7 @@ contact = _entry(
             "ia-contact.edges.gz",
             (
                 NETWORK_REPOSITORY + "ia-contact.zip",
-                GITHUB + "ashfaq1701/ctdne-evaluation/cd8a13e3b43c66f394fa1f252a8980acf0f2ba0e/"
-                "data/ia-contact.edges",
+                GITHUB + "ashfaq1701/ctdne-evaluation/cd8a13e3b43c66f394fa1f252a8980acf0f2ba0e/data/ia-contact.edges",
             ),
             "3dc152b5eb55694fd6bb216aa56d0484cf55689641966318b17d0cda816124cd",
         )
@@ -103,8 +106,7 @@ ubuntu = _entry(
             "sx-askubuntu-a2q.txt.gz",
             (
                 SNAP + "sx-askubuntu-a2q.txt.gz",
-                GITHUB + "BHafsa/DynmaicGraph/5c79c1e0731c596e0661f320042428978d205f77/"
-                "sx-askubuntu-a2q.txt.gz",
+                GITHUB + "BHafsa/DynmaicGraph/5c79c1e0731c596e0661f320042428978d205f77/sx-askubuntu-a2q.txt.gz",
             ),
             "1791fb86d5ae6923831869e68d31a8db19fb4bf1a24c6de1cf11635a6f08a21d",
         )
@@ -120,12 +122,7 @@ st_ov = _entry(
     [
         Download(
             "sx-mathoverflow-c2a.txt.gz",
-            (
-                SNAP + "sx-mathoverflow-c2a.txt.gz",
-                GITHUB
-                + "USFDataVisualization/Persistent-Homology-On-Time-Varying-Graphs/fb38be6585af192e481bab4efbae227d5b71ed23/"
-                "data/sx-mathoverflow-c2a.txt.gz",
-            ),
+            (SNAP + "sx-mathoverflow-c2a.txt.gz", SNAP_COPY + "data/sx-mathoverflow-c2a.txt.gz"),
             "76c0ee20dcb9dcaa038549b678252df7b2436ab0bdb2d035057258e8723d6f84",
         )
     ],
@@ -158,12 +155,7 @@ email_eu = _entry(
     [
         Download(
             "email-Eu-core-temporal.txt.gz",
-            (
-                SNAP + "email-Eu-core-temporal.txt.gz",
-                GITHUB
-                + "USFDataVisualization/Persistent-Homology-On-Time-Varying-Graphs/fb38be6585af192e481bab4efbae227d5b71ed23/"
-                "data/email-Eu-core-temporal.txt.gz",
-            ),
+            (SNAP + "email-Eu-core-temporal.txt.gz", SNAP_COPY + "data/email-Eu-core-temporal.txt.gz"),
             "1835c94dc6685dcf2a614a1b6a0275b323dd4002f7aa111fbe9f76db8864391f",
         )
     ],
@@ -178,11 +170,7 @@ bitcoin_otc = _entry(
     [
         Download(
             "soc-sign-bitcoinotc.csv.gz",
-            (
-                SNAP + "soc-sign-bitcoinotc.csv.gz",
-                GITHUB + "yuetan031/TADDY_pytorch/dfe15ddbbc179ed0ca9a96482fe1696dfbcb5bcd/"
-                "data/raw/soc-sign-bitcoinotc.csv",
-            ),
+            (SNAP + "soc-sign-bitcoinotc.csv.gz", TADDY + "data/raw/soc-sign-bitcoinotc.csv"),
             "76bd9d8f1d3ff9a1813d9fc8e6902a0ee4d0a2f8c1003842dbc9ec79149ab60c",
         )
     ],
@@ -197,11 +185,7 @@ enron = _entry(
     [
         Download(
             "ia-enron-employees.edges.gz",
-            (
-                NETWORK_REPOSITORY + "ia-enron-employees.zip",
-                GITHUB + "BHafsa/DynmaicGraph/5c79c1e0731c596e0661f320042428978d205f77/"
-                "ia-enron-employees/ia-enron-employees.txt",
-            ),
+            (NETWORK_REPOSITORY + "ia-enron-employees.zip", OTHER_COPY + "ia-enron-employees/ia-enron-employees.txt"),
             "550a509fdbbfa31dba52a7de85bc42ade8937bb1134c83bf5a3d8391061aeb34",
         )
     ],
@@ -231,19 +215,14 @@ primary_school = _entry(
     [
         Download(
             "primaryschool.csv.gz",
-            (
-                SOCIOPATTERNS + "primaryschool.csv.gz",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/primaryschool.csv.gz",
-            ),
+            (SOCIOPATTERNS + "primaryschool.csv.gz", SOCIOPATTERNS_COPY + "assets/data/primaryschool.csv.gz"),
             "87aea59c5afa2b83cf330d47f237a52f4d80cb3c28547dfc4056d164e71e23e3",
         ),
         Download(
             "primaryschool_metadata.txt",
             (
                 SOCIOPATTERNS + "primaryschool_metadata.txt",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/primaryschool_metadata.txt",
+                SOCIOPATTERNS_COPY + "assets/data/primaryschool_metadata.txt",
             ),
             "92844d1206ba38825d6ca801563cfc5c0f1c993f3efd012012c21aceaeff4329",
         ),
@@ -262,8 +241,7 @@ high_school = _entry(
             "HighSchool2013_proximity_net.csv.gz",
             (
                 SOCIOPATTERNS + "HighSchool2013_proximity_net.csv.gz",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/HighSchool2013_proximity_net.csv.gz",
+                SOCIOPATTERNS_COPY + "assets/data/HighSchool2013_proximity_net.csv.gz",
             ),
             "308989ec8db95ed01533e75de1bc11038d8519758b2002b9707fc6b70859b921",
         ),
@@ -271,8 +249,7 @@ high_school = _entry(
             "HighSchool2013_metadata.txt",
             (
                 SOCIOPATTERNS + "HighSchool2013_metadata.txt",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/HighSchool2013_metadata.txt",
+                SOCIOPATTERNS_COPY + "assets/data/HighSchool2013_metadata.txt",
             ),
             "b960986186214d2dede8496a6d5c270805d150b88a0b76419815f1b5ccca4dd8",
         ),
@@ -291,8 +268,7 @@ workplace = _entry(
             "workplace_InVS15_tij.dat.gz",
             (
                 SOCIOPATTERNS + "workplace_InVS15_tij.dat.gz",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/workplace_InVS15_tij.dat.gz",
+                SOCIOPATTERNS_COPY + "assets/data/workplace_InVS15_tij.dat.gz",
             ),
             "3af85e26029092f525986cb6570fae2627112a97f22c1bd1e9c5c33646f8ae44",
         ),
@@ -300,8 +276,7 @@ workplace = _entry(
             "workplace_InVS15_metadata.txt",
             (
                 SOCIOPATTERNS + "workplace_InVS15_metadata.txt",
-                GITHUB + "SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a/"
-                "assets/data/workplace_InVS15_metadata.txt",
+                SOCIOPATTERNS_COPY + "assets/data/workplace_InVS15_metadata.txt",
             ),
             "e78d9f582975d28f1d151dbb77d7f4479de143d29c372c95c83941d41d0d8b45",
         ),

@@ -46,9 +46,7 @@ def _mask(values: Any) -> Array:
     return values.to_numpy(zero_copy_only=False)
 
 
-def _select(
-    block: Block, layout: Layout, form: Form, name: str, dropped: Counter[str]
-) -> tuple[Array, dict[str, Any]]:
+def _select(block: Block, layout: Layout, form: Form, name: str, dropped: Counter[str]) -> tuple[Array, dict[str, Any]]:
     cells, offsets = pc.utf8_trim_whitespace(block.cells.flatten()), _mask(block.cells.offsets)
     cells = pa.concat_arrays([cells, pa.array([""])])  # what a short row has in its missing columns
     starts, widths = offsets[:-1], np.diff(offsets)
@@ -64,9 +62,7 @@ def _select(
     if layout.separator == SPACES and "time" in chosen:  # with a cell missing, the others would shift
         broken |= widths < layout.width
     skipped = {"empty row": filled[offsets[1:]] == filled[starts], "comment": np.zeros(len(starts), bool)}
-    marked = np.flatnonzero(
-        np.logical_or.reduce([_mask(pc.starts_with(first, marker)) for marker in MARKERS])
-    )
+    marked = np.flatnonzero(np.logical_or.reduce([_mask(pc.starts_with(first, marker)) for marker in MARKERS]))
     # `#tag` in an ordinary row may be a node's name; `# words` is a comment.
     skipped["comment"][marked] = broken[marked] | _mask(
         pc.match_substring_regex(first.take(marked), r"^(#|%|//)(\W|$)")
@@ -83,9 +79,7 @@ def _select(
     if (broken & kept).any():
         row = int(np.argmax(broken & kept))
         absent = [role for role, rows in lacking.items() if rows[row]]
-        fault = (
-            f"has no {absent[0]}" if absent else f"has {widths[row]} cells where others have {layout.width}"
-        )
+        fault = f"has no {absent[0]}" if absent else f"has {widths[row]} cells where others have {layout.width}"
         text = layout.separator.join(block.cells[row].as_py())
         raise BenchError(f"{name}, line {block.lines[row]}: the row {text[:80]!r} {fault}.")
     return block.lines[kept], {role: values.filter(kept) for role, values in chosen.items()}
@@ -95,20 +89,19 @@ def from_text(text: str, form: Form, name: str, given: str | None = None) -> Col
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     layout, dropped = layouts.infer(text, form, name, given), Counter[str]()
     parts = [
-        _select(block, layout, form, name, dropped)
-        for block in blocks(text, layout.separator, layout.first_line, name)
+        _select(block, layout, form, name, dropped) for block in blocks(text, layout.separator, layout.first_line, name)
     ]
     lines = np.concatenate([part[0] for part in parts])
     cells = {role: pa.chunked_array([part[1][role] for part in parts]) for role in layout.columns}
+    if "clock" in cells:
+        cells["time"] = pc.binary_join_element_wise(cells["time"], cells.pop("clock"), " ")
     inferred = {
         "separator": SEPARATORS[layout.separator],
         "header": ", ".join(layout.header[:8]) or "none",
         "columns": f"{layout.describe()}, from line {layout.first_line}",
     }
     indexed = _is_indexed(layout.header, layout.columns)
-    return Columns(
-        name, cells, lambda row: f"{name}, line {lines[row]}", dropped, inferred, layout.bipartite, indexed
-    )
+    return Columns(name, cells, lambda row: f"{name}, line {lines[row]}", dropped, inferred, layout.bipartite, indexed)
 
 
 def from_frame(frame: pd.DataFrame, form: Form, name: str, given: str | None = None) -> Columns:
@@ -123,21 +116,15 @@ def from_frame(frame: pd.DataFrame, form: Form, name: str, given: str | None = N
         places = layouts.header_columns(header, sample, len(header), form, name)
     if max(places.values()) >= len(header):
         raise BenchError(f"--columns {given} names more columns than the {len(header)} of {name}.")
-    columns = Columns(
-        name, {}, lambda row: f"{name}, row {numbers[row] + 1}", Counter({"empty row": int(blank.sum())})
-    )
+    columns = Columns(name, {}, lambda row: f"{name}, row {numbers[row] + 1}", Counter({"empty row": int(blank.sum())}))
     for role, place in places.items():
         values = frame.iloc[:, place]
         if role in form.required and role != "label" and values.isna().any():
             raise BenchError(f"{columns.place(int(values.isna().argmax()))}: the row has no {role}.")
         cells = pa.chunked_array(
-            pa.Table.from_pandas(
-                (values if values.dtype.kind in "iufM" else values.astype("str")).to_frame("x")
-            )["x"]
+            pa.Table.from_pandas((values if values.dtype.kind in "iufM" else values.astype("str")).to_frame("x"))["x"]
         )
-        columns.cells[role] = (
-            cells if role in ("time", "weight") else pc.fill_null(cells.cast(pa.string()), "")
-        )
+        columns.cells[role] = cells if role in ("time", "weight") else pc.fill_null(cells.cast(pa.string()), "")
     columns.indexed = _is_indexed(header, places)
     columns.inferred["columns"] = ", ".join(f"{header[place]} as {role}" for role, place in places.items())
     return columns

@@ -56,7 +56,8 @@ PRIMARY_SCHOOL = entry(
 HIGH_SCHOOL = entry(
     "Mastrandrea, Rossana and Fournet, Julie and Barrat, Alain",
     2015,
-    "Contact Patterns in a High School: A Comparison between Data Collected Using Wearable Sensors, Contact Diaries and Friendship Surveys",
+    "Contact Patterns in a High School: A Comparison between Data Collected "
+    "Using Wearable Sensors, Contact Diaries and Friendship Surveys",
     journal="PLoS ONE",
 )
 WORKPLACE = entry(

@@ -41,17 +41,13 @@ def _seconds(times: Array, dated: bool) -> tuple[Array, str]:
 
 def _within_limit(count: float, rule: str) -> int:
     if count > MAX_SNAPSHOTS:
-        raise BenchError(
-            f"--snapshots {rule} would make {count:,.0f} snapshots; the limit is {MAX_SNAPSHOTS:,}."
-        )
+        raise BenchError(f"--snapshots {rule} would make {count:,.0f} snapshots; the limit is {MAX_SNAPSHOTS:,}.")
     return int(count)
 
 
 def _by_count(times: Array, count: int, equal_count: bool) -> Periods:
     if equal_count:  # events of one instant stay together, in the snapshot of the first
-        return Periods(
-            np.searchsorted(times, times) * count // len(times), count, f"{count} of equal event count"
-        )
+        return Periods(np.searchsorted(times, times) * count // len(times), count, f"{count} of equal event count")
     shares = (times - times[0]) * count / (times[-1] - times[0] or 1)
     return Periods(np.minimum(shares.astype(int), count - 1), count, f"{count} of equal duration")
 
@@ -59,11 +55,7 @@ def _by_count(times: Array, count: int, equal_count: bool) -> Periods:
 def periods(times: Array, dated: bool, cut: Cut) -> Periods:
     rule = str(cut.snapshots).strip().lower()
     if cut.snapshots is None:
-        few = (
-            not cut.equal_count
-            and len(distinct(times)) <= _FEW_TIMES
-            and len(times) >= 2 * len(distinct(times))
-        )
+        few = not cut.equal_count and len(distinct(times)) <= _FEW_TIMES and len(times) >= 2 * len(distinct(times))
         rule = "each" if few else str(_DEFAULT_COUNT)
     if rule.isdecimal() and int(rule) > 0:
         return _by_count(times, _within_limit(min(int(rule), 10**18), rule), cut.equal_count)
@@ -71,9 +63,7 @@ def periods(times: Array, dated: bool, cut: Cut) -> Periods:
         raise BenchError(f"--equal-count needs a count, such as --snapshots 10, and not {rule!r}.")
     if rule == "each":
         instants = distinct(times)
-        return Periods(
-            np.searchsorted(instants, times), _within_limit(len(instants), rule), "one per distinct time"
-        )
+        return Periods(np.searchsorted(instants, times), _within_limit(len(instants), rule), "one per distinct time")
     seconds, reading = _seconds(times, dated)
     units = {word: short for short, words in _SPELLINGS.items() for word in (short, *words.split())}
     match = re.fullmatch(r"(\d+\.?\d*) *([a-z]+?)s?", rule)
@@ -90,8 +80,7 @@ def periods(times: Array, dated: bool, cut: Cut) -> Periods:
         else:
             unit, length, shift = _CALENDAR[rule]
             index = (
-                np.floor(seconds + shift).astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(int)
-                // length
+                np.floor(seconds + shift).astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(int) // length
             )
         index, words = index - index[0], f"by calendar {rule} in UTC"
     else:

@@ -22,9 +22,7 @@ _TIMEOUT_SECONDS = (5, 60)  # to connect, and between bytes
 def tar_members(path: Path) -> Iterator[tuple[str, bytes]]:
     """The files of an archive, in order of name."""
     with tarfile.open(path, "r|*") as archive:
-        files = {
-            Path(member.name).name: file.read() for member in archive if (file := archive.extractfile(member))
-        }
+        files = {Path(member.name).name: file.read() for member in archive if (file := archive.extractfile(member))}
     yield from sorted((name, data) for name, data in files.items() if not name.startswith("."))
 
 
@@ -89,9 +87,7 @@ class Download:
             return self.path
         mirror, offline = os.environ.get("BENCH_MIRROR"), bool(os.environ.get("BENCH_OFFLINE"))
         faults = [f"BENCH_OFFLINE is set, so {self.sources[0]} was not tried"] if offline else []
-        mirrored = [
-            str(path) for path in [Path(mirror or "").expanduser() / self.name] if mirror and path.is_file()
-        ]
+        mirrored = [str(path) for path in [Path(mirror or "").expanduser() / self.name] if mirror and path.is_file()]
         self.path.parent.mkdir(parents=True, exist_ok=True)
         for source in mirrored if offline else (*mirrored, *self.sources):
             with tempfile.TemporaryDirectory(dir=self.path.parent, prefix=".") as folder:

@@ -35,9 +35,7 @@ def daily_files(days: int) -> Format:
         from .assembling import assemble
         from .reading import joined, snapshot_file
 
-        parts = [
-            snapshot_file(data.decode(), name) for name, data in itertools.islice(tar_members(files[0]), days)
-        ]
+        parts = [snapshot_file(data.decode(), name) for name, data in itertools.islice(tar_members(files[0]), days)]
         return assemble(joined(files[0].name, parts), _options(cut), given=len(parts))
 
     return build
@@ -52,9 +50,7 @@ def zipped(edges: str, labels: str) -> Format:
 
         events, classes = (read_bytes(files[0], member).decode() for member in (edges, labels))
         return assemble(
-            from_text(events, EDGES, edges, "source,target,time"),
-            _options(cut),
-            from_text(classes, LABELS, labels),
+            from_text(events, EDGES, edges, "source,target,time"), _options(cut), from_text(classes, LABELS, labels)
         )
 
     return build

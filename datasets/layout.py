@@ -17,9 +17,9 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 2000, 1 << 20
 _LONGEST_PREAMBLE = 30
 
 _NAMES = {
-    "source": "source src from sender u user userid head node1 nodea id1 start origin author citing caller",
-    "target": "target dst dest destination to receiver recipient v j item itemid tail node2 nodeb id2 end cited callee genre",
-    "time": "timestamp time ts datetime date t unixts unixtime epoch snapshot timestep step year month week day period when created sent",
+    "source": "source src from sender u user userid head node1 nodea id1 origin author citing",
+    "target": "target dst dest destination to receiver recipient v j item itemid tail node2 nodeb id2 cited genre",
+    "time": "timestamp time ts datetime date t unixts unixtime epoch snapshot timestep step year month week day period",
     "weight": "weight w weights value count amount rating strength",
     "node": "node nodeid id vertex name user",
     "label": "label class community category group department y",
@@ -29,6 +29,7 @@ _DATE = re.compile(
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{4}-\d\d|\d{8}T\d+.*|(?=.*\d)(.*[\W\d])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d.*",
     re.I,
 )
+_CLOCK = re.compile(r"\d\d?:\d\d[\d:.+Z-]*( ?[ap]m)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -125,10 +126,7 @@ def _numbers(cells: list[str]) -> list[float]:
 
 def _is_stamp(cells: list[str]) -> bool:
     """Dates, or numbers too large to be anything but a Unix time."""
-    return (
-        sum(_is_date(cell) for cell in cells) + sum(number >= 1e8 for number in _numbers(cells))
-        > len(cells) / 2
-    )
+    return sum(_is_date(cell) for cell in cells) + sum(number >= 1e8 for number in _numbers(cells)) > len(cells) / 2
 
 
 def _is_rising(cells: list[str]) -> bool:
@@ -150,9 +148,7 @@ def _time_comes_first(first: list[str], second: list[str], third: list[str]) -> 
     return _overlap(second, third) > _overlap(first, second) or _overlap(first, second) == 0
 
 
-def _guessed_columns(
-    rows: list[list[str]], width: int, form: Form, name: str, konect: bool
-) -> dict[str, int]:
+def _guessed_columns(rows: list[list[str]], width: int, form: Form, name: str, konect: bool) -> dict[str, int]:
     """The columns of a file whose header, if any, says nothing."""
     columns = dict(zip(form.required, range(width), strict=False))
     cells = [[row[place] for row in rows if len(row) >= width] for place in range(width)]
@@ -169,10 +165,6 @@ def _guessed_columns(
         )
     extra = [place for place in range(3, width) if sum(map(_is_time, cells[place])) > len(cells[place]) / 2]
     stamps = [place for place in (2, *extra) if _is_stamp(cells[place])]
-    if width > 3 and all(re.fullmatch(r"\d\d?:\d\d.*", cell) for cell in cells[3]):
-        raise BenchError(
-            f"{name}: the date and the time of day are in two columns. Join them, or quote them as one."
-        )
     if not extra:
         return columns
     if width == 4 and (konect or stamps == [3] or (not stamps and set(cells[2]) == {"1"} != set(cells[3]))):
@@ -185,59 +177,62 @@ def _guessed_columns(
     )
 
 
-def header_columns(
-    header: list[str], rows: list[list[str]], width: int, form: Form, name: str
-) -> dict[str, int]:
+def header_columns(header: list[str], rows: list[list[str]], width: int, form: Form, name: str) -> dict[str, int]:
     """The roles under a header. Those that it does not name go to the other columns, if just enough are left."""
     columns = named_columns(header, form)
     missing = [role for role in form.required if role not in columns]
     free = [
-        place
-        for place in range(width)
-        if place not in columns.values() and (place >= len(header) or header[place])
+        place for place in range(width) if place not in columns.values() and (place >= len(header) or header[place])
     ]
     if not missing:
         return columns
     if not columns and len(free) == width:
         return _guessed_columns(rows, width, form, name, konect=False)
-    if len(free) == len(missing):
+    # A leftover column may be a row number or a score, so only its values can make it the time.
+    timed = "time" not in missing or (bool(free) and _is_stamp([row[free[-1]] for row in rows if len(row) > free[-1]]))
+    if len(free) == len(missing) and timed:
         return columns | dict(zip(missing, free, strict=True))
-    remedy = (
-        "Rename it."
-        if form is LABELS
-        else f"Add --columns, such as {','.join(form.required)} (_ skips a column)."
-    )
+    remedy = "Rename it." if form is LABELS else f"Add --columns, such as {','.join(form.required)} (_ skips a column)."
     raise BenchError(f"{name}: no column of {', '.join(header)} is clearly the {missing[0]}. {remedy}")
+
+
+def _with_clock(columns: dict[str, int], rows: list[list[str]], header: list[str]) -> dict[str, int]:
+    """A date and its time of day may stand in two columns, or be split by the spaces that separate cells."""
+    row = max(rows[:20], key=len)
+    dates = [place for place, cell in enumerate(row) if _is_date(cell) and ":" not in cell]
+    clocks = [place for place, cell in enumerate(row) if _CLOCK.fullmatch(cell)]
+    time = columns.get("time")
+    if time in clocks and len(dates) == 1:
+        return columns | {"time": dates[0], "clock": time}
+    if time in dates and time + 1 in clocks:
+        shifted = 0 < len(header) < len(row)
+        return {role: place + (shifted and place > time) for role, place in columns.items()} | {"clock": time + 1}
+    return columns
 
 
 def _is_header(row: list[str], later: list[list[str]], form: Form) -> bool:
     named = len(named_columns(row, form))
     if any(map(_is_time, row)):
-        return (named >= len(form.required) and form is not EDGES) or named >= 3
+        return named >= len(form.required)
     if form is EDGES:  # an event has a time
         return True
     repeated = any(cell in other for other in later for cell in row)
     numbers_follow = bool(later) and all(any(map(_is_time, other)) for other in later)
-    return not repeated and (
-        named >= len(form.required) or (numbers_follow and (form is LABELS or named > 0))
-    )
+    return not repeated and (named >= len(form.required) or (numbers_follow and (form is LABELS or named > 0)))
 
 
 def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
     head = text[:_SAMPLE_CHARACTERS].split("\n")
     head = (head if len(text) <= _SAMPLE_CHARACTERS else head[:-1] or head)[:_SAMPLE_LINES]
     filled = {number: line for number, line in enumerate(head, 1) if line.strip(' \t,;|"')}
-    plain = {
-        number: line for number, line in filled.items() if not re.match(r"\s*(#|%|//)(\W|$)|sep=.$", line)
-    }
+    plain = {number: line for number, line in filled.items() if not re.match(r"\s*(#|%|//)(\W|$)|sep=.$", line)}
     if not plain:
         raise BenchError(f"{name} has no rows.")
     least = len(form.required)
     separator = _separator(list(plain.values()), least)
     rows = {number: _trimmed(split_line(line, separator)) for number, line in plain.items()}
     width = max(
-        Counter(map(len, list(rows.values())[-200:])).items(),
-        key=lambda pair: (pair[0] >= least, pair[1], pair[0]),
+        Counter(map(len, list(rows.values())[-200:])).items(), key=lambda pair: (pair[0] >= least, pair[1], pair[0])
     )[0]
     if width < least:
         raise BenchError(
@@ -253,11 +248,7 @@ def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
         full = len(named_columns(words, form)) >= least
         if number not in rows:
             header = words if full and len(words) == width else header
-        elif (
-            sum(map(bool, words)) >= least
-            and _is_header(words, later, form)
-            and (full or len(words) == width)
-        ):
+        elif sum(map(bool, words)) >= least and _is_header(words, later, form) and (full or len(words) == width):
             first, header = number + 1, words
             if full:
                 break
@@ -278,11 +269,8 @@ def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
     else:
         columns = _guessed_columns(body, width, form, name, bool(konect))
     # In KONECT's and JODIE's two-sided files, each side counts its ids from the start.
-    sided = bool(konect and konect[1] == "bip") or [word.lower() for word in header[:2]] == [
-        "user_id",
-        "item_id",
-    ]
-    return Layout(separator, first, columns, max(width, len(header)), header, sided)
+    sided = bool(konect and konect[1] == "bip") or [word.lower() for word in header[:2]] == ["user_id", "item_id"]
+    return Layout(separator, first, _with_clock(columns, body, header), max(width, len(header)), header, sided)
 
 
 def _is_title(row: list[str], later: list[list[str]], width: int, least: int) -> bool:
@@ -291,6 +279,4 @@ def _is_title(row: list[str], later: list[list[str]], width: int, least: int) ->
         return False
     wordy = not _is_time(row[0]) and any(character.isalpha() for character in row[0])
     numeric_ids = all(_is_time(other[0]) for other in later[-5:])
-    return wordy and (
-        len(row) != width or sum(map(bool, row)) < least or (numeric_ids and not _is_time(row[1]))
-    )
+    return wordy and (len(row) != width or sum(map(bool, row)) < least or (numeric_ids and not _is_time(row[1])))

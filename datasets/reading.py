@@ -60,18 +60,14 @@ def _folder(folder: Path, options: DataOptions, labels: Any) -> list[Columns | N
 
     label_file = Path(labels).resolve() if isinstance(labels, str | Path) else None
     files = [path for path in folder.iterdir() if path.is_file() and path.resolve() != label_file]
-    files = sorted(
-        (path for path in files if not path.name.lower().startswith((".", "readme", "licen"))), key=natural
-    )
+    files = sorted((path for path in files if not path.name.lower().startswith((".", "readme", "licen"))), key=natural)
     if len(shapes := {re.sub(r"\d+", "N", path.name.lower()): path.name for path in files}) > 1:
         raise BenchError(
             f"{folder}: the order of {' and '.join(list(shapes.values())[:2])} is unclear. "
             "A folder holds one file per snapshot, named alike and numbered in order of time."
         )
     if any(re.search(r"(?<!\d)\d\d?[-_.]\d\d?[-_.]\d{4}", path.name) for path in files):
-        raise BenchError(
-            f"{folder}: put the year first in the files' names, so that their order is that of time."
-        )
+        raise BenchError(f"{folder}: put the year first in the files' names, so that their order is that of time.")
     return [
         from_file(path, UNTIMED_EDGES, options.columns)
         if path.suffix.lower() == ".parquet"
@@ -87,17 +83,13 @@ def _edges_of(graph: Any, index: int, directed: bool) -> Columns | None:
         matrix.eliminate_zeros()
         if directed is False and matrix.shape[0] == matrix.shape[1] and not (matrix != matrix.T).nnz:
             matrix = sparse.triu(matrix)  # or each edge would count twice
-        frame = pd.DataFrame(
-            dict(zip(roles, (matrix.row, matrix.col, matrix.data.astype(float)), strict=True))
-        )
+        frame = pd.DataFrame(dict(zip(roles, (matrix.row, matrix.col, matrix.data.astype(float)), strict=True)))
     elif hasattr(graph, "is_directed"):
         edges = [(str(u), str(v), weight) for u, v, weight in graph.edges(data="weight", default=1)]
         edges += [(v, u, weight) for u, v, weight in edges] if directed and not graph.is_directed() else []
         frame = pd.DataFrame(edges, columns=roles)
     else:
-        raise BenchError(
-            f"Snapshot {index} is a {type(graph).__name__}, not a networkx graph or a scipy matrix."
-        )
+        raise BenchError(f"Snapshot {index} is a {type(graph).__name__}, not a networkx graph or a scipy matrix.")
     return from_frame(frame, UNTIMED_EDGES, f"snapshot {index}") if len(frame) else None
 
 
@@ -120,24 +112,15 @@ def read(source: Any, options: DataOptions, labels: Any = None) -> TemporalGraph
             return assemble(from_file(source, TIMED_EDGES, options.columns), options, _labels(labels))
         name, parts = str(source), _folder(source, options, labels)
     elif isinstance(source, pd.DataFrame):
-        return assemble(
-            from_frame(source, TIMED_EDGES, "the table", options.columns), options, _labels(labels)
-        )
+        return assemble(from_frame(source, TIMED_EDGES, "the table", options.columns), options, _labels(labels))
     elif isinstance(source, list | tuple):
         shapes = {graph.shape for graph in source if hasattr(graph, "shape")}
-        options = replace(
-            options, bipartite=options.bipartite or any(shape[0] != shape[-1] for shape in shapes)
-        )
+        options = replace(options, bipartite=options.bipartite or any(shape[0] != shape[-1] for shape in shapes))
         whole = options.directed or options.bipartite
         name, parts = (
             "the list",
-            [
-                _edges_of(graph, index, whole if shapes else options.directed)
-                for index, graph in enumerate(source)
-            ],
+            [_edges_of(graph, index, whole if shapes else options.directed) for index, graph in enumerate(source)],
         )
     else:
-        raise BenchError(
-            f"A {type(source).__name__} is not a dataset. Give a path, a DataFrame or a list of graphs."
-        )
+        raise BenchError(f"A {type(source).__name__} is not a dataset. Give a path, a DataFrame or a list of graphs.")
     return assemble(joined(name, parts), options, _labels(labels), given=len(parts))

@@ -52,9 +52,7 @@ def read_bytes(path: Path, member: str | None = None) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    best = charset_normalizer.from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1).best()
     if best is None or "\0" in str(best)[:4096]:
         raise BenchError(f"{name} is not a text file. Save it as CSV, in UTF-8.")
     return str(best).removeprefix("\ufeff")
@@ -98,9 +96,7 @@ def _quoted_blocks(text: str, separator: str, start: int, line: int, name: str) 
             yield Block(np.array([first, *ends[:-1]]), pa.array(rows, pa.list_(pa.string())))
             ends, first = [], ends[-1]
     except csv.Error as error:
-        raise BenchError(
-            f"{name}, line {ends[-1] if ends else first}: a quote is not closed ({error})."
-        ) from None
+        raise BenchError(f"{name}, line {ends[-1] if ends else first}: a quote is not closed ({error}).") from None
 
 
 def blocks(text: str, separator: str, first_line: int, name: str) -> Iterator[Block]:

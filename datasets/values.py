@@ -38,28 +38,19 @@ def _numbers(columns: Columns, role: str) -> Array:
     texts = texts.str.replace(r"^([\d,.]+)[ '’\xa0\x{202f}](\d{3})", r"\1\2", regex=True)
     readings = []
     for point, group in ((".", ","), (",", ".")):
-        valid = texts.str.fullmatch(
-            rf"[-+]?(\d*|[1-9]\d{{0,2}}(\{group}\d{{3}})+)(\{point}\d*)?([eE][-+]?\d+)?"
-        )
+        valid = texts.str.fullmatch(rf"[-+]?(\d*|[1-9]\d{{0,2}}(\{group}\d{{3}})+)(\{point}\d*)?([eE][-+]?\d+)?")
         plain = texts.where(valid).str.replace(group, "").str.replace(point, ".")
         readings.append(pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan))
     usual, continental = readings
-    if (
-        np.isnan(usual).sum() == np.isnan(continental).sum()
-        and (differ := np.abs(usual - continental) > 0).any()
-    ):
-        columns.refuse(
-            differ[codes], role, "could have a decimal comma or a thousands separator. Write it without."
-        )
+    if np.isnan(usual).sum() == np.isnan(continental).sum() and (differ := np.abs(usual - continental) > 0).any():
+        columns.refuse(differ[codes], role, "could have a decimal comma or a thousands separator. Write it without.")
     return min(readings, key=lambda numbers: np.isnan(numbers).sum())[codes]
 
 
 def weights(columns: Columns) -> Array:
     values = _numbers(columns, "weight")
     if (faulty := ~((values >= 0) & (values <= np.finfo(np.float32).max))).any():
-        columns.refuse(
-            faulty, "weight", "is not a finite number of at least 0. Mend it, or leave out --weighted."
-        )
+        columns.refuse(faulty, "weight", "is not a finite number of at least 0. Mend it, or leave out --weighted.")
     return values.astype(np.float32)
 
 
@@ -68,16 +59,9 @@ def _day_first(columns: Columns, texts: pd.Series, codes: Array, order: str | No
     day_first = (first > 12).any() if order is None else order == "day-first"
     if (wrong := (second if day_first else first) > 12).any():
         columns.refuse(
-            wrong[codes],
-            "time",
-            f"does not put the {'day' if day_first else 'month'} first, as other dates do.",
+            wrong[codes], "time", f"does not put the {'day' if day_first else 'month'} first, as other dates do."
         )
-    if (
-        order is None
-        and not day_first
-        and not (second > 12).any()
-        and (open_ := np.abs(first - second) > 0).any()
-    ):
+    if order is None and not day_first and not (second > 12).any() and (open_ := np.abs(first - second) > 0).any():
         columns.refuse(
             open_[codes],
             "time",
@@ -117,10 +101,7 @@ def times(columns: Columns, order: str | None) -> Times:
         found = Times(_seconds(pd.to_datetime(cells.to_pandas(), utc=True)), dated=True)
     else:
         sample = cells[:1000].cast(pa.string())
-        dated = (
-            pc.mean(pc.match_substring_regex(sample, r"\d[-/:T]\d|\d\.\d\d?\.\d|[A-Za-z]{3}.*\d")).as_py()
-            > 0.5
-        )
+        dated = pc.mean(pc.match_substring_regex(sample, r"\d[-/:T]\d|\d\.\d\d?\.\d|[A-Za-z]{3}.*\d")).as_py() > 0.5
         found = Times(_dates(columns, order) if dated else _numbers(columns, "time"), dated)
     if (faulty := ~np.isfinite(found.values)).any():
         columns.refuse(faulty, "time", f"is not a {'date' if found.dated else 'number or a date'}.")

@@ -34,9 +34,7 @@ def walks_in_time(events: Events, size: int, directed: bool, length: int, tokens
 
 
 @method(title="CTDNE", citation=CTDNE, cost=1, search={"window": [2, 5, 10], "learning_rate": (0.01, 0.1)})
-def ctdne(
-    snapshots: Snapshots, rng: Rng, *, skipgram: SkipGram = SkipGram(), walks: Walks = Walks()
-) -> Answers:
+def ctdne(snapshots: Snapshots, rng: Rng, *, skipgram: SkipGram = SkipGram(), walks: Walks = Walks()) -> Answers:
     """Skip-gram on time-respecting walks over all events so far."""
     past = None
     for graph in snapshots:

@@ -7,12 +7,8 @@ from .blocks.citations import DEEPWALK
 from .blocks.signature import Answers, Rng, Snapshots
 
 
-@method(
-    title="DeepWalk", citation=DEEPWALK, cost=1, search={"window": [2, 5, 10], "learning_rate": (0.01, 0.1)}
-)
-def deepwalk(
-    snapshots: Snapshots, rng: Rng, *, skipgram: SkipGram = SkipGram(), walks: Walks = Walks()
-) -> Answers:
+@method(title="DeepWalk", citation=DEEPWALK, cost=1, search={"window": [2, 5, 10], "learning_rate": (0.01, 0.1)})
+def deepwalk(snapshots: Snapshots, rng: Rng, *, skipgram: SkipGram = SkipGram(), walks: Walks = Walks()) -> Answers:
     """Skip-gram on uniform random walks."""
     for graph in snapshots:
         yield skipgram.train(walks.draw(graph, rng), rng)

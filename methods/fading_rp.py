@@ -46,9 +46,7 @@ def fading_rp(
     length = np.float32((near + far) * np.sqrt(6 / (near + far)))  # makes half a row about 1 long
     for graph in snapshots:
         memory = faded(memory, decay, undirected(graph))
-        memory.data[
-            memory.data < forget_below * np.median(graph.events.weight if len(graph.active) else 0)
-        ] = 0
+        memory.data[memory.data < forget_below * np.median(graph.events.weight if len(graph.active) else 0)] = 0
         memory.eliminate_zeros()
         nodes = distinct(np.concatenate([memory.indices, graph.active]))
         local, active = among(memory, nodes), np.searchsorted(nodes, graph.active)
@@ -63,6 +61,4 @@ def fading_rp(
             np.ones(len(degree)),
         ]
         usual = decay * usual + degree
-        yield np.hstack(
-            [close[active], last[graph.active], np.column_stack(activity)[graph.active]], dtype=np.float32
-        )
+        yield np.hstack([close[active], last[graph.active], np.column_stack(activity)[graph.active]], dtype=np.float32)

@@ -12,9 +12,7 @@ from .blocks.temporal_walks import History, Lstm
 from .blocks.walks import BIAS_SEARCH
 
 
-@method(
-    title="LSTM-Node2vec", citation=LSTM_NODE2VEC, cost=2, search=BIAS_SEARCH | {"lstm_rate": (1e-4, 1e-2)}
-)
+@method(title="LSTM-Node2vec", citation=LSTM_NODE2VEC, cost=2, search=BIAS_SEARCH | {"lstm_rate": (1e-4, 1e-2)})
 def lstm_node2vec(
     snapshots: Snapshots,
     rng: Rng,

@@ -19,11 +19,7 @@ from .blocks.signature import Answers, Rng, Snapshots
 
 
 @method(
-    title="UASE",
-    citation=UASE,
-    cost=0.5,
-    refuses=["directed"],
-    search={"history": (1, 20), "dim": [16, 32, 64, 128]},
+    title="UASE", citation=UASE, cost=0.5, refuses=["directed"], search={"history": (1, 20), "dim": [16, 32, 64, 128]}
 )
 def uase(snapshots: Snapshots, rng: Rng, *, dim: Count = 128, history: Count = 10) -> Answers:
     """A truncated SVD of the latest adjacency matrices, side by side."""
@@ -47,9 +43,7 @@ def uase(snapshots: Snapshots, rng: Rng, *, dim: Count = 128, history: Count = 1
             for rows in window
         ]
         seed = int(rng.integers(2**31))
-        left, values, _ = randomized_svd(
-            sparse.vstack(blocks).T, min(dim, len(nodes)), n_iter=4, random_state=seed
-        )
+        left, values, _ = randomized_svd(sparse.vstack(blocks).T, min(dim, len(nodes)), n_iter=4, random_state=seed)
         rank = np.count_nonzero(values > 1e-4 * values[0])
         basis = np.pad(left[:, :rank], ((0, 0), (0, dim - rank)))
         roots = np.pad(np.sqrt(values[:rank]), (0, dim - rank), constant_values=1)

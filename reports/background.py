@@ -25,14 +25,13 @@ def protocol(scores: Scores) -> str:
         "before it saw the next, and all methods were scored on the same examples."
     ]
     if unchecked := [about["title"] for about in run["methods"].values() if about["precomputed"]]:
-        sentences.append(
-            f"The vectors of {listed(unchecked)} were computed elsewhere and not checked for leakage."
-        )
+        sentences.append(f"The vectors of {listed(unchecked)} were computed elsewhere and not checked for leakage.")
     if run["protocol"] == "strict":
         sentences.append("Vectors were aligned across snapshots by orthogonal Procrustes.")
     if run["tune"]:
         sentences.append(
-            f"Each method with a search space had {run['tune']} trials per dataset and task, on the steps before the scored ones."
+            f"Each method with a search space had {run['tune']} trials per dataset and task, "
+            "on the steps before the scored ones."
         )
     sentences += [
         f"{about['title']}: {text}"
@@ -74,10 +73,7 @@ def _datasets(scores: Scores) -> Section:
     covered = []
     for (task, dataset, metric), column in list(scores.columns.items()):
         if metric == "steps_scored" and column:
-            about, steps = (
-                scores.run["datasets"][dataset],
-                round(median(entry.mean for entry in column.values())),
-            )
+            about, steps = (scores.run["datasets"][dataset], round(median(entry.mean for entry in column.values())))
             shares = (
                 next(iter(scores.columns[task, dataset, name].values()), None)
                 for name in ("coverage", "historical_shortfall")
@@ -93,17 +89,8 @@ def _datasets(scores: Scores) -> Section:
                 ]
             )
     width = 6 if scores.run["protocol"] == "strict" else 5
-    header = [
-        "Dataset",
-        "Task",
-        "Steps scored",
-        "Left out",
-        "Edges covered",
-        "Historical negatives topped up",
-    ]
-    tables += (
-        [text_table("What was scored", header[:width], (row[:width] for row in covered))] if covered else []
-    )
+    header = ["Dataset", "Task", "Steps scored", "Left out", "Edges covered", "Historical negatives topped up"]
+    tables += [text_table("What was scored", header[:width], (row[:width] for row in covered))] if covered else []
     return Section("Datasets", tables=tables)
 
 
@@ -120,8 +107,7 @@ def _tuned(scores: Scores) -> Section:
         if record.get("tuned") and not name[3]
     ]
     return Section(
-        "Tuning",
-        tables=[text_table("Chosen values", ["Method", "Dataset", "Task", "Values"], rows)] if rows else [],
+        "Tuning", tables=[text_table("Chosen values", ["Method", "Dataset", "Task", "Values"], rows)] if rows else []
     )
 
 
@@ -130,29 +116,21 @@ def _problems(scores: Scores) -> Section:
     for (method, dataset, task), (status, detail, log) in scores.problems.items():
         if status != "not-applicable":
             names = [
-                scores.title(kind, label)
-                for kind, label in (("method", method), ("dataset", dataset), ("task", task))
+                scores.title(kind, label) for kind, label in (("method", method), ("dataset", dataset), ("task", task))
             ]
             failures.append([*names, status, detail, log])
         elif method in scores.methods_of(task, [dataset]):
             reasons[scores.title("dataset", dataset), detail].add(scores.title("task", task))
-    bullets = [
-        f"{dataset}, {listed(sorted(tasks)).lower()}: {detail}"
-        for (dataset, detail), tasks in reasons.items()
-    ]
+    bullets = [f"{dataset}, {listed(sorted(tasks)).lower()}: {detail}" for (dataset, detail), tasks in reasons.items()]
     tables = (
-        [text_table("Failures", ["Method", "Dataset", "Task", "Status", "Cause", "Log"], failures)]
-        if failures
-        else []
+        [text_table("Failures", ["Method", "Dataset", "Task", "Status", "Cause", "Log"], failures)] if failures else []
     )
     return Section("Cells without a score", bullets=bullets, tables=tables)
 
 
 def _provenance(scores: Scores) -> Section:
     machines = scores.run["machines"].values() or [scores.run["hardware"]]
-    bullets = [
-        "{processor}, {cores} cores, {memory_gib} GiB, {system}".format(**machine) for machine in machines
-    ]
+    bullets = ["{processor}, {cores} cores, {memory_gib} GiB, {system}".format(**machine) for machine in machines]
     bullets.append(", ".join(f"{name} {version}" for name, version in scores.run["versions"].items()))
     bullets.append("run.json has every cell's parameters and each dataset's fingerprint.")
     return Section("Protocol and provenance", [protocol(scores)], bullets)

@@ -28,14 +28,7 @@ class Charts:
         return Series(self.scores.title("method", method), self.looks.get(method, style(0)), x, y, **more)
 
     def _chart(
-        self,
-        title: str,
-        dataset: str,
-        kind: str,
-        series: list[Series],
-        x: str = "",
-        y: str = "",
-        **details: Any,
+        self, title: str, dataset: str, kind: str, series: list[Series], x: str = "", y: str = "", **details: Any
     ) -> Chart:
         caption = f"{title}: {self.scores.title('dataset', dataset)}"
         return Chart(slug(f"{title} {dataset}"), caption, kind, series, x, y, details)
@@ -45,16 +38,12 @@ class Charts:
         for dataset in view.datasets:
             column = scores.columns[view.task, dataset, metric]
             ranked = [
-                method
-                for method in scores.ranked(view.task, dataset, metric, view.methods)
-                if column[method].steps
+                method for method in scores.ranked(view.task, dataset, metric, view.methods) if column[method].steps
             ]
             shown = [method for method in ranked if not scores.is_baseline(method)][:_CURVES_IN_COLOUR]
             shown += list(filter(scores.is_baseline, ranked))[:1]
             series = [
-                self._series(m, *column[m].over_time(), faint=m not in shown)
-                for m in view.methods
-                if m in ranked
+                self._series(m, *column[m].over_time(), faint=m not in shown) for m in view.methods if m in ranked
             ]
             if series:
                 yield self._chart(
@@ -72,8 +61,7 @@ class Charts:
             series = [
                 self._series(method, [column[method].mean], [0], margins=[_margin(column[method])])
                 for method in view.methods
-                if method in column
-                and not (self.scores.sign(view.task) < 0 and self.scores.is_baseline(method))
+                if method in column and not (self.scores.sign(view.task) < 0 and self.scores.is_baseline(method))
             ]
             title += f", {metric_title(metric)}" if len(view.metrics) > 1 else ""
             if series:
@@ -82,13 +70,9 @@ class Charts:
                 )
 
     def _caveat(self, task: str, dataset: str) -> str:
-        machines = set().union(
-            *(self.scores.machines(task, dataset, method) for method in self.scores.methods)
-        )
+        machines = set().union(*(self.scores.machines(task, dataset, method) for method in self.scores.methods))
         return (
-            ", on unlike hardware"
-            if self.scores.run["tasks"][task]["name"] == "timing" and len(machines) > 1
-            else ""
+            ", on unlike hardware" if self.scores.run["tasks"][task]["name"] == "timing" and len(machines) > 1 else ""
         )
 
     def sweep(self, view: View, figure: Figure) -> Iterator[Chart]:
@@ -98,9 +82,7 @@ class Charts:
             column, series = self.scores.columns[view.task, dataset, metric], []
             for method in figure.methods:
                 found = {
-                    x: column[label]
-                    for value, x in places.items()
-                    if (label := figure.swept(method, value)) in column
+                    x: column[label] for value, x in places.items() if (label := figure.swept(method, value)) in column
                 }
                 means, margins = [entry.mean for entry in found.values()], list(map(_margin, found.values()))
                 series += [self._series(method, list(found), means, margins=margins)] if found else []
@@ -118,20 +100,13 @@ class Charts:
             name: (scores.columns["timing", name, "seconds"], scores.columns[view.task, name, metric])
             for name in view.datasets
         }
-        methods = [
-            m for m in view.methods if any(m in time and m in quality for time, quality in pairs.values())
-        ]
-        shared = [
-            name
-            for name, (time, quality) in pairs.items()
-            if all(m in time and m in quality for m in methods)
-        ]
+        methods = [m for m in view.methods if any(m in time and m in quality for time, quality in pairs.values())]
+        shared = [name for name, (time, quality) in pairs.items() if all(m in time and m in quality for m in methods)]
         if len(methods) < 2 or not shared:
             return
         series = [
             self._series(
-                method,
-                *([sum(pairs[name][axis][method].mean for name in shared) / len(shared)] for axis in (0, 1)),
+                method, *([sum(pairs[name][axis][method].mean for name in shared) / len(shared)] for axis in (0, 1))
             )
             for method in methods
         ]
@@ -150,17 +125,12 @@ class Charts:
     def ranks(self, view: View) -> Iterator[Chart]:
         ranks, shared = self.scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
         if shared >= _FEWEST_DATASETS_TO_RANK and len(ranks) > 1:
-            series = [
-                self._series(method, [ranks[method]], [0]) for method in sorted(ranks, key=ranks.__getitem__)
-            ]
-            title, least = (
-                f"{self.scores.title('task', view.task)} ranks",
-                critical_difference(len(ranks), shared),
+            series = [self._series(method, [ranks[method]], [0]) for method in sorted(ranks, key=ranks.__getitem__)]
+            title, least = (f"{self.scores.title('task', view.task)} ranks", critical_difference(len(ranks), shared))
+            caption = (
+                f"{title} over {shared} datasets. A grey bar joins methods within the critical difference, {least:.1f}"
             )
-            caption = f"{title} over {shared} datasets. A grey bar joins methods within the critical difference, {least:.1f}"
-            yield Chart(
-                slug(title), caption, "ranks", series, "mean rank (lower is better)", details={"least": least}
-            )
+            yield Chart(slug(title), caption, "ranks", series, "mean rank (lower is better)", details={"least": least})
 
     def maps(self, view: View) -> Iterator[Chart]:
         points = self.scores.maps[self.scores.maps["task"] == view.task]

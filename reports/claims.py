@@ -26,11 +26,7 @@ def _change(later: Entry, earlier: Entry) -> tuple[bool, float, str]:
     difference = later.minus(earlier)
     test = difference.estimate if difference.steps else None
     margin = f" ± {test.margin:.3f}" if test else ""
-    return (
-        bool(test and test.p_value < LEVEL),
-        difference.mean,
-        number(difference.mean, "", signed=True) + margin,
-    )
+    return (bool(test and test.p_value < LEVEL), difference.mean, number(difference.mean, "", signed=True) + margin)
 
 
 def _same_winner(scores: Scores) -> Tests:
@@ -38,11 +34,7 @@ def _same_winner(scores: Scores) -> Tests:
         theirs = published(scores, *key)
         if len(theirs) == len(PAPER_METHODS) and theirs.keys() <= column.keys():
             winner, ours = max(theirs, key=theirs.__getitem__), scores.ranked(*key, PAPER_METHODS)[0]
-            tie = (
-                ", not significantly"
-                if winner != ours and winner in scores.leaders(*key, PAPER_METHODS)
-                else ""
-            )
+            tie = ", not significantly" if winner != ours and winner in scores.leaders(*key, PAPER_METHODS) else ""
             yield (
                 where,
                 winner == ours,
@@ -52,15 +44,9 @@ def _same_winner(scores: Scores) -> Tests:
 
 def _stars_get_easier(scores: Scores) -> Tests:
     for dataset in scores.datasets_of("anomaly"):
-        ages = [
-            scores.columns["anomaly", dataset, f"auc_{age}"].get(LSTM) for age in ("first", "second", "third")
-        ]
+        ages = [scores.columns["anomaly", dataset, f"auc_{age}"].get(LSTM) for age in ("first", "second", "third")]
         if len(means := [entry.mean for entry in ages if entry]) == len(ages):
-            yield (
-                scores.title("dataset", dataset),
-                means == sorted(means),
-                ", ".join(f"{mean:.3f}" for mean in means),
-            )
+            yield (scores.title("dataset", dataset), means == sorted(means), ", ".join(f"{mean:.3f}" for mean in means))
 
 
 def _history_helps(scores: Scores) -> Tests:
@@ -85,10 +71,7 @@ def _depth_is_idle(scores: Scores) -> Tests:
 def _order_of_times(scores: Scores) -> Tests:
     for dataset in scores.datasets_of("timing"):
         column, four = scores.columns["timing", dataset, "seconds_4_steps"], PAPER_METHODS[1:]
-        if (
-            set(four) <= column.keys()
-            and len(set().union(*(scores.machines("timing", dataset, m) for m in four))) == 1
-        ):
+        if set(four) <= column.keys() and len(set().union(*(scores.machines("timing", dataset, m) for m in four))) == 1:
             order = scores.ranked("timing", dataset, "seconds_4_steps", four)
             words = " < ".join(scores.title("method", method) for method in order)
             yield scores.title("dataset", dataset), order[:2] == ["node2vec", LSTM], words
@@ -105,9 +88,7 @@ _CLAIMS = {
 
 def claims(scores: Scores) -> list[list[str]]:
     """Rows of claim, place, verdict and evidence. A run with none of the paper's columns has none."""
-    if not follows_paper(scores) or not any(
-        published(scores, *key) and column for _, key, column in _columns(scores)
-    ):
+    if not follows_paper(scores) or not any(published(scores, *key) and column for _, key, column in _columns(scores)):
         return []
     return [
         [claim, where, "holds" if held else "not shown", evidence]

@@ -20,11 +20,7 @@ from .tables import View, score_table, text_table
 def _whole_task(scores: Scores, task: str) -> View:
     datasets = scores.datasets_of(task)
     return View(
-        scores.title("task", task),
-        task,
-        [scores.main_metric(task)],
-        scores.methods_of(task, datasets),
-        datasets,
+        scores.title("task", task), task, [scores.main_metric(task)], scores.methods_of(task, datasets), datasets
     )
 
 
@@ -32,9 +28,7 @@ def _suite_view(scores: Scores, wanted: suites.Table | suites.Figure) -> View:
     task, metrics = wanted.task, wanted.metrics or [scores.main_metric(wanted.task)]
     if isinstance(wanted, suites.Figure):
         return View(wanted.title, task, metrics, wanted.labels, wanted.datasets)
-    baselines = filter(
-        scores.is_baseline, [] if wanted.relative_to else scores.methods_of(task, wanted.datasets)
-    )
+    baselines = filter(scores.is_baseline, [] if wanted.relative_to else scores.methods_of(task, wanted.datasets))
     methods = list(dict.fromkeys([*wanted.methods, *baselines]))
     return View(wanted.title, task, metrics, methods, wanted.datasets, wanted.relative_to)
 
@@ -76,59 +70,43 @@ def compose(results: Results) -> Document:
             tables.append(score_table(scores, view))
             figures += charts.sweep(view, wanted) if wanted.parameter else charts.bars(view)
         swept |= set(view.methods) if view.relative_to or getattr(wanted, "parameter", None) else set()
-    sections = [
-        Section("Results", [READING] if tables else [], tables=tables, charts=figures, in_terminal=True)
-    ]
+    sections = [Section("Results", [READING] if tables else [], tables=tables, charts=figures, in_terminal=True)]
 
     # Tasks with cells that no view of the suite shows get tables of their own.
     unshown = {
-        name[2]
-        for name in scores.records
-        if name[:3] not in shown and not (shown and scores.is_baseline(name[0]))
+        name[2] for name in scores.records if name[:3] not in shown and not (shown and scores.is_baseline(name[0]))
     }
     for view in tasks:
         if view.task in unshown:
             own = list(charts.bars(view)) if scores.sign(view.task) < 0 else list(charts.ranks(view))
             reading = [] if any(section.tables for section in sections) else [READING]
             sections.append(
-                Section(
-                    view.title, reading, tables=list(_task_tables(scores, view)), charts=own, in_terminal=True
-                )
+                Section(view.title, reading, tables=list(_task_tables(scores, view)), charts=own, in_terminal=True)
             )
 
-    tasks = [
-        replace(view, methods=[method for method in view.methods if method not in swept]) for view in tasks
-    ]
+    tasks = [replace(view, methods=[method for method in view.methods if method not in swept]) for view in tasks]
     tested, quality = claims(scores), [view for view in tasks if scores.sign(view.task) > 0]
     sections = [
         Section("Findings", bullets=findings(scores, tasks)),
         *sections,
         Section(
             "The paper's claims",
-            tables=[text_table("Claims", ["Claim", "Where", "Verdict", "Evidence"], tested)]
-            if tested
-            else [],
+            tables=[text_table("Claims", ["Claim", "Where", "Verdict", "Evidence"], tested)] if tested else [],
         ),
         Section("Scores over time", charts=[chart for view in quality for chart in charts.over_time(view)]),
         Section(
-            "Quality against time",
-            charts=[chart for view in quality for chart in charts.quality_against_time(view)],
+            "Quality against time", charts=[chart for view in quality for chart in charts.quality_against_time(view)]
         ),
-        Section(
-            "The vectors through time", charts=[chart for view in quality for chart in charts.maps(view)]
-        ),
+        Section("The vectors through time", charts=[chart for view in quality for chart in charts.maps(view)]),
         *background(scores),
     ]
     sections = [section for section in sections if section.bullets or section.tables or section.charts]
     _name_apart([table for section in sections for table in section.tables])
     _name_apart([chart for section in sections for chart in section.charts])
     counts = ", ".join(
-        f"{len(run[kind])} {kind if len(run[kind]) != 1 else kind[:-1]}"
-        for kind in ("methods", "datasets", "tasks")
+        f"{len(run[kind])} {kind if len(run[kind]) != 1 else kind[:-1]}" for kind in ("methods", "datasets", "tasks")
     )
-    citations = {
-        about.get("citation", "") for kind in ("methods", "datasets", "tasks") for about in run[kind].values()
-    }
+    citations = {about.get("citation", "") for kind in ("methods", "datasets", "tasks") for about in run[kind].values()}
     return Document(
         suite.title or "Dynamic graph embedding benchmark",
         f"{counts}, under the {run['protocol']} protocol",

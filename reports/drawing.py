@@ -75,13 +75,7 @@ def _curves(figure: Figure, chart: Chart) -> Hovers:
         handles["others" if series.faint else series.label] = line
         if series.margins:
             axes.errorbar(
-                series.x,
-                series.y,
-                series.margins,
-                fmt="none",
-                color=series.style[0],
-                linewidth=0.6,
-                capsize=2,
+                series.x, series.y, series.margins, fmt="none", color=series.style[0], linewidth=0.6, capsize=2
             )
         for x, y in zip(series.x, series.y, strict=True):
             yield axes, x, y, f"{series.label}, {chart.x_label} {x:g}: {y:.3f}"
@@ -129,9 +123,7 @@ def _ranks(figure: Figure, chart: Chart) -> Hovers:
 def _scatter(figure: Figure, chart: Chart) -> Hovers:
     axes, handles = _axes(figure, chart, _PLOT_HEIGHT, legend_rows=-(-len(chart.series) // 2)), {}
     for series in chart.series:
-        (handles[series.label],) = axes.plot(
-            series.x, series.y, **_look(series) | {"linestyle": "", "markersize": 5}
-        )
+        (handles[series.label],) = axes.plot(series.x, series.y, **_look(series) | {"linestyle": "", "markersize": 5})
         yield axes, series.x[0], series.y[0], f"{series.label}: {series.y[0]:.3f} in {series.x[0]:.3g} s"
     times = [series.x[0] for series in chart.series]
     axes.set_xscale("log" if max(times) > 20 * min(times) > 0 else "linear")

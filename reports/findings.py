@@ -19,17 +19,11 @@ def _winners(scores: Scores, view: View, methods: list[str]) -> str:
         words = number(column[ranked[0]].mean, metric)
         if len(ranked) > 1:
             lead = number(abs(column[ranked[0]].mean - column[ranked[1]].mean), metric)
-            doubt = (
-                ", not significant"
-                if ranked[1] in scores.leaders(view.task, dataset, metric, methods)
-                else ""
-            )
+            doubt = ", not significant" if ranked[1] in scores.leaders(view.task, dataset, metric, methods) else ""
             words += f"; {lead} ahead of {scores.title('method', ranked[1])}{doubt}"
         wins[ranked[0]].append(f"{scores.title('dataset', dataset)} ({words})")
     verb = "leads" if len(methods) > 1 else "is the only method,"
-    return " ".join(
-        f"{scores.title('method', method)} {verb} on {listed(where)}." for method, where in wins.items()
-    )
+    return " ".join(f"{scores.title('method', method)} {verb} on {listed(where)}." for method, where in wins.items())
 
 
 def _baselines(scores: Scores, view: View, methods: list[str]) -> str:
@@ -45,11 +39,7 @@ def _baselines(scores: Scores, view: View, methods: list[str]) -> str:
                 ahead.append(f"{scores.title('dataset', dataset)} ({where})")
     if ahead:
         return f" A baseline beats every method on {listed(ahead)}."
-    return (
-        f" No baseline does better: the best trails by {number(-fmean(gaps), metric)} on average."
-        if gaps
-        else ""
-    )
+    return f" No baseline does better: the best trails by {number(-fmean(gaps), metric)} on average." if gaps else ""
 
 
 def _speed(scores: Scores, view: View, methods: list[str]) -> str:
@@ -64,7 +54,8 @@ def _speed(scores: Scores, view: View, methods: list[str]) -> str:
         return ""
     first, *_, last = sorted(ratios, key=lambda method: median(ratios[method]))
     times = median(ratios[last]) / median(ratios[first])
-    return f"{scores.title('method', first)} is the fastest. The slowest, {scores.title('method', last)}, takes {times:,.1f} times as long."
+    fastest, slowest = (scores.title("method", method) for method in (first, last))
+    return f"{fastest} is the fastest. The slowest, {slowest}, takes {times:,.1f} times as long."
 
 
 def findings(scores: Scores, views: list[View]) -> list[str]:

@@ -15,14 +15,10 @@ def follows_paper(scores: Scores) -> bool:
     return scores.run["protocol"] == "paper" and not scores.run["tune"]
 
 
-def published(
-    scores: Scores, task: str, dataset: str, metric: str, relative_to: str | None = None
-) -> dict[str, float]:
+def published(scores: Scores, task: str, dataset: str, metric: str, relative_to: str | None = None) -> dict[str, float]:
     """The paper's column, by method. A user's file or function that borrows a name is not compared."""
     same = (
-        follows_paper(scores)
-        and scores.run["datasets"][dataset]["standard"]
-        and scores.run["tasks"][task]["built_in"]
+        follows_paper(scores) and scores.run["datasets"][dataset]["standard"] and scores.run["tasks"][task]["built_in"]
     )
     part = {None: "scores", LSTM: "depth"}.get(relative_to, "")
     values = PAPER.get(part, {}).get(task, {}).get(metric, {}).get(dataset) if same else None
@@ -33,11 +29,7 @@ def published(
         if isinstance(values, list)
         else {DEEPER if relative_to else LSTM: values}
     )
-    return {
-        method: value
-        for method, value in column.items()
-        if scores.run["methods"].get(method, {}).get("built_in")
-    }
+    return {method: value for method, value in column.items() if scores.run["methods"].get(method, {}).get("built_in")}
 
 
 def comparison(scores: Scores, view: View) -> Table | None:
@@ -55,13 +47,7 @@ def comparison(scores: Scores, view: View) -> Table | None:
                 rows.append(names + [Cell(number(value, metric, sign), value) for value, sign in figures])
     title = f"{view.title}, beside the paper"
     return (
-        Table(
-            slug(title),
-            title,
-            ["Dataset", "Method", "Measured", "Published", "Difference"],
-            [rows],
-            list(notes),
-        )
+        Table(slug(title), title, ["Dataset", "Method", "Measured", "Published", "Difference"], [rows], list(notes))
         if rows
         else None
     )

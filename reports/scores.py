@@ -80,9 +80,7 @@ class Scores:
         self.columns: defaultdict[tuple[str, str, str], dict[str, Entry]] = defaultdict(dict)
         # Why a (method, dataset, task) lacks a score for some seed: its status, detail and log.
         self.problems: dict[tuple[str, str, str], tuple[str, str, str]] = {}
-        for method, dataset, task, seed, metric, value, status, detail in results.tables["results"].to_numpy(
-            object
-        ):
+        for method, dataset, task, seed, metric, value, status, detail in results.tables["results"].to_numpy(object):
             record = self.records.get((method, dataset, task, seed))
             if record is None:
                 continue
@@ -99,8 +97,7 @@ class Scores:
 
     def _is_current(self, record: dict[str, Any]) -> bool:
         return all(
-            record[f"{kind}_version"] == self.run[f"{kind}s"][record[kind]]["version"]
-            for kind in ("method", "task")
+            record[f"{kind}_version"] == self.run[f"{kind}s"][record[kind]]["version"] for kind in ("method", "task")
         )
 
     def title(self, kind: str, label: str) -> str:
@@ -116,9 +113,7 @@ class Scores:
         def place(label: str) -> tuple[Any, ...]:
             about = self.run["methods"][label]
             order = (
-                [*PAPER_METHODS, about["name"]].index(about["name"])
-                if about["built_in"]
-                else len(PAPER_METHODS) + 1
+                [*PAPER_METHODS, about["name"]].index(about["name"]) if about["built_in"] else len(PAPER_METHODS) + 1
             )
             return about["baseline"], order, about["name"], len(label), label
 
@@ -133,9 +128,7 @@ class Scores:
         found = {name[0] for name in self.records if name[2] == task and name[1] in wanted}
         suited = (None, self.run["tasks"][task]["name"])
         return [
-            method
-            for method in self.methods
-            if method in found and self.run["methods"][method]["scores"] in suited
+            method for method in self.methods if method in found and self.run["methods"][method]["scores"] in suited
         ]
 
     def main_metric(self, task: str) -> str:
@@ -147,9 +140,7 @@ class Scores:
     def ranked(self, task: str, dataset: str, metric: str, among: Iterable[str]) -> list[str]:
         """Those of the methods that have a score, the best first."""
         column = self.columns[task, dataset, metric]
-        return sorted(
-            (method for method in among if method in column), key=lambda m: -self.sign(task) * column[m].mean
-        )
+        return sorted((method for method in among if method in column), key=lambda m: -self.sign(task) * column[m].mean)
 
     def leaders(self, task: str, dataset: str, metric: str, among: Iterable[str]) -> list[str]:
         """The best method, then all that a paired test cannot tell from it."""

@@ -45,7 +45,8 @@ def _block_variance(series: Array) -> tuple[float, float]:
     block = max(1, min(round(count**0.5), count // 2))
     spread = np.mean(np.convolve(centred, np.full(block, 1 / block), "valid") ** 2)
     measured = centred[1:] @ centred[:-1] / (centred @ centred or 1)
-    correlation = float(np.clip(measured + (1 + 3 * measured) / count, 0, 0.9))  # Kendall's bias correction
+    # Kendall's bias correction, up to the strongest dependence that so few steps can tell from a trend.
+    correlation = float(np.clip(measured + (1 + 3 * measured) / count, 0, np.clip(1 - 5 / count, 0.6, 0.9)))
     whole, part = (_variance_of_mean(length, correlation) for length in (count, block))
     return float(spread * whole / (part - whole)), max(2, count / block - 1)
 
@@ -61,9 +62,7 @@ def estimate(values: Array) -> Estimate | None:
     parts = [_block_variance(np.nanmean(values, axis=0))] if steps >= FEWEST_STEPS else []
     parts += [(by_seed.var(ddof=1) / seeds, seeds - 1)] if seeds > 1 else []
     variance = sum(part for part, _ in parts)
-    freedom = (
-        variance**2 / sum(part**2 / freedom for part, freedom in parts) if variance > 1e-30 else 1
-    )  # Welch
+    freedom = variance**2 / sum(part**2 / freedom for part, freedom in parts) if variance > 1e-30 else 1  # Welch
     return Estimate(float(by_seed.mean()), float(np.sqrt(variance)), freedom)
 
 
@@ -78,6 +77,4 @@ def critical_difference(methods: int, datasets: int) -> float:
     """Nemenyi's least difference of mean ranks."""
     from scipy.stats import studentized_range
 
-    return float(
-        studentized_range.ppf(1 - LEVEL, methods, np.inf) * np.sqrt(methods * (methods + 1) / (12 * datasets))
-    )
+    return float(studentized_range.ppf(1 - LEVEL, methods, np.inf) * np.sqrt(methods * (methods + 1) / (12 * datasets)))

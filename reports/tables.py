@@ -27,9 +27,7 @@ class View:
         return [(dataset, metric) for dataset in self.datasets for metric in self.metrics]
 
     def heading(self, scores: Scores, dataset: str, metric: str) -> str:
-        return scores.title("dataset", dataset) + (
-            f" {metric_title(metric)}" if len(self.metrics) > 1 else ""
-        )
+        return scores.title("dataset", dataset) + (f" {metric_title(metric)}" if len(self.metrics) > 1 else "")
 
     def entry(self, scores: Scores, method: str, dataset: str, metric: str) -> Entry | None:
         column = scores.columns[self.task, dataset, metric]
@@ -65,25 +63,17 @@ class _Notes:
 def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes) -> dict[str, Cell]:
     compared = view.methods if view.relative_to is None and len(view.methods) > 1 else []
     leaders = scores.leaders(view.task, dataset, metric, compared)
-    best_method = scores.ranked(
-        view.task, dataset, metric, (m for m in compared if not scores.is_baseline(m))
-    )[:1]
+    best_method = scores.ranked(view.task, dataset, metric, (m for m in compared if not scores.is_baseline(m)))[:1]
     machines = {method: scores.machines(view.task, dataset, method) for method in view.methods}
     unlike = scores.run["tasks"][view.task]["name"] == "timing" and len(set().union(*machines.values())) > 1
-    seeds = max(
-        (len(entry.means) for entry in scores.columns[view.task, dataset, metric].values()), default=0
-    )
+    seeds = max((len(entry.means) for entry in scores.columns[view.task, dataset, metric].values()), default=0)
     cells = {}
     for method in view.methods:
         entry = view.entry(scores, method, dataset, metric)
         status, detail, _ = scores.problems.get((method, dataset, view.task), ("", "", ""))
         if entry is None:
             gap = scores.records.get((method, dataset, view.task, 0), {}).get("gap")
-            reason = (
-                "The dataset is not available; see the end of the report."
-                if gap
-                else f"{status}: {detail[:200]}"
-            )
+            reason = "The dataset is not available; see the end of the report." if gap else f"{status}: {detail[:200]}"
             cells[method] = Cell(_SHORT.get(status, status), mark=notes.mark(reason)) if status else Cell("–")
             continue
         remarks = [f"Over {len(entry.means)} of the {seeds} seeds."] if len(entry.means) < seeds else []
@@ -110,9 +100,7 @@ def score_table(scores: Scores, view: View) -> Table:
     ranks, shared = scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
     if shared > 1 and len(ranks) > 2 and len(view.metrics) == 1 and scores.sign(view.task) > 0:
         header.append(f"Mean rank ({shared})")
-        columns.append(
-            {m: Cell(f"{ranks[m]:.1f}", ranks[m]) if m in ranks else Cell("–") for m in view.methods}
-        )
+        columns.append({m: Cell(f"{ranks[m]:.1f}", ranks[m]) if m in ranks else Cell("–") for m in view.methods})
     bands: list[list[list[Cell]]] = [[], []]
     for method in view.methods:
         unchecked = scores.run["methods"][method]["precomputed"]
@@ -133,12 +121,6 @@ def slug(title: str) -> str:
 
 def text_table(title: str, header: list[str], rows: Iterable[Iterable[str | int | Cell]]) -> Table:
     def cell(item: str | int | Cell) -> Cell:
-        return (
-            item
-            if isinstance(item, Cell)
-            else Cell(item)
-            if isinstance(item, str)
-            else Cell(f"{item:,}", item)
-        )
+        return item if isinstance(item, Cell) else Cell(item) if isinstance(item, str) else Cell(f"{item:,}", item)
 
     return Table(slug(title), title, header, [[[cell(item) for item in row] for row in rows]])

@@ -24,9 +24,7 @@ def _edges(graph: TemporalGraph, index: int) -> tuple[Array, Array, Array, int]:
     """A snapshot's edges, which of them are a star's, and that star's age."""
     source, target = graph.edges(index)
     star = graph.planted[graph.planted[:, 0] == index]
-    fake = np.isin(
-        pair_keys(source, target, graph.directed), pair_keys(star[:, 1], star[:, 2], graph.directed)
-    )
+    fake = np.isin(pair_keys(source, target, graph.directed), pair_keys(star[:, 1], star[:, 2], graph.directed))
     return source, target, fake, int(star[0, 3]) if len(star) else -1
 
 
@@ -57,11 +55,7 @@ def anomaly(
     scored = False
     for index, answer in enumerate(evaluation.answers()):
         source, target, fake, age = _edges(evaluation.graph, index)
-        features = (
-            np.zeros((len(source), 1))
-            if callable(answer)
-            else edge_features(operator, answer, source, target)
-        )
+        features = np.zeros((len(source), 1)) if callable(answer) else edge_features(operator, answer, source, target)
         counts = age == 0 if evaluation.strict else age >= 0
         if index in evaluation.steps and counts and stars.seen and not fake.all():
             if callable(answer):

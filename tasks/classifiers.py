@@ -35,9 +35,7 @@ class Logistic:
         return self.model.predict((features - self.mean) / self.scale)
 
 
-def forest_votes(
-    rare: Array, common: Array, queries: Array, trees: int, rows: int, rng: np.random.Generator
-) -> Array:
+def forest_votes(rare: Array, common: Array, queries: Array, trees: int, rows: int, rng: np.random.Generator) -> Array:
     """A random forest's chance that each query is rare. Each tree draws `rows` class-balanced rows."""
     from sklearn import config_context
     from sklearn.tree import DecisionTreeClassifier
@@ -46,8 +44,7 @@ def forest_votes(
     with config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(trees):
             draws: list[Any] = [
-                np.unique(rng.integers(len(group), size=-(-rows // 2)), return_counts=True)
-                for group in (common, rare)
+                np.unique(rng.integers(len(group), size=-(-rows // 2)), return_counts=True) for group in (common, rare)
             ]
             (common_rows, common_counts), (rare_rows, rare_counts) = draws
             features = np.concatenate([common[common_rows], rare[rare_rows]])

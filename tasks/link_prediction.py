@@ -132,9 +132,7 @@ def link_prediction(
             # Methods that need no training skip the same steps, so that all means cover the same ones.
             if defined and 0 < earlier.labels.sum() < len(earlier.labels):
                 scored = True
-                for metric, value in _metrics(
-                    step, answer if callable(answer) else learned, evaluation.strict
-                ).items():
+                for metric, value in _metrics(step, answer if callable(answer) else learned, evaluation.strict).items():
                     yield Score(step.index, metric, value)
         if defined:
             keys = np.concatenate([step.positive, step.negative])

@@ -20,9 +20,7 @@ class _Map:
     def __init__(self, evaluation: Evaluation) -> None:
         graph, steps = evaluation.graph, evaluation.steps
         self.frames = (
-            set(np.linspace(steps.start, steps.stop - 1, _MAP_FRAMES).round())
-            if not evaluation.seed
-            else set()
+            set(np.linspace(steps.start, steps.stop - 1, _MAP_FRAMES).round()) if not evaluation.seed else set()
         )
         self.priority = evaluation.rng("map").permutation(len(graph.names))
         self.classes, self.centres = graph.classes, np.zeros((len(graph.classes), 2))
@@ -49,7 +47,7 @@ _TRAINING = "A standardised logistic regression is trained on the labelled activ
     needs_labels=True,
     protocols={
         "paper": f"{_TRAINING} and tested on those of the next.",
-        "strict": f"{_TRAINING} and tested on those of the next, in two folds, so that no test node is a training node.",
+        "strict": f"{_TRAINING} and tested on those of the next, in two folds, so that no node is on both sides.",
     },
 )
 def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
@@ -70,9 +68,7 @@ def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
             predicted = np.full(len(nodes), UNLABELLED)
             for half in (0, 1) if evaluation.strict else (None,):
                 tested = np.ones(len(nodes), bool) if half is None else fold[nodes] == half
-                trained = (
-                    np.ones(len(old_nodes), bool) if half is None else ~np.isin(old_nodes, nodes[tested])
-                )
+                trained = np.ones(len(old_nodes), bool) if half is None else ~np.isin(old_nodes, nodes[tested])
                 if tested.any() and len(np.unique(old_labels[trained])) > 1:
                     model = Logistic(binary=False).fit(old_vectors[trained], old_labels[trained])
                     predicted[tested] = model.predict(matrix[nodes[tested]])

@@ -26,9 +26,7 @@ class PairSpace:
     def sides(self) -> tuple[Array, Array]:
         side = self.graph.target_side
         return (
-            (self.nodes, self.nodes)
-            if side is None
-            else (self.nodes[~side[self.nodes]], self.nodes[side[self.nodes]])
+            (self.nodes, self.nodes) if side is None else (self.nodes[~side[self.nodes]], self.nodes[side[self.nodes]])
         )
 
     @property
@@ -66,9 +64,7 @@ class PairSpace:
             found = found[np.sort(np.unique(found, return_index=True)[1])]
         return found[:count]
 
-    def rivals(
-        self, sources: Array, count: int, edges: Array, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
+    def rivals(self, sources: Array, count: int, edges: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """For the sources that have a non-edge: their positions, and `count` such pairs each.
 
         They are drawn with replacement, so a small graph gives as many as a large one.

@@ -48,10 +48,7 @@ def with_stars(
         met = np.concatenate([met, pair_keys(events.source, events.target, directed=False)])
         age = (index - first_star) % (duration + gap) if index >= first_star else duration
         if age == 0:
-            met, size = (
-                distinct(met),
-                min(max(round(share * len(graph.active(index))), min_leaves), max_leaves),
-            )
+            met, size = (distinct(met), min(max(round(share * len(graph.active(index))), min_leaves), max_leaves))
             star = _draw(graph, index, met, size, seeded(seed, "star", index))
         # An empty snapshot stays empty: it has no span of time, and nothing normal to compare with.
         if star and age < duration and len(events.time):

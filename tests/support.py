@@ -69,9 +69,7 @@ def adapter(name, body="pass", top=""):
 
 
 def cli(*arguments, **options):
-    return subprocess.run(
-        [*BENCH, *map(str, arguments)], capture_output=True, text=True, check=False, **options
-    )
+    return subprocess.run([*BENCH, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
 
 
 def run(methods, datasets=TINY, tasks="timing", **options):

@@ -61,17 +61,11 @@ def inspect(
         "cut": facts["cut"],
         "scored": f"from snapshot {facts['first_scored']} (L = {facts['history']})",
         "classes": facts["classes"] or "none",
-        "dropped": ", ".join(f"{count:,} ({reason})" for reason, count in facts["dropped"].items())
-        or "nothing",
+        "dropped": ", ".join(f"{count:,} ({reason})" for reason, count in facts["dropped"].items()) or "nothing",
     }
     for name, value in lines.items():
         print(f"  {name:10} {value}")
-    columns = {
-        "edges": "edges",
-        "active nodes": "active",
-        "new nodes": "new_nodes",
-        "repeated edges": "repeated_edges",
-    }
+    columns = {"edges": "edges", "active nodes": "active", "new nodes": "new_nodes", "repeated edges": "repeated_edges"}
     secho("\n" + "".join(f"{title:>16}" for title in ("snapshot", *columns)), bold=True)
     for row in zip(
         range(facts["snapshots"]), *(facts[f"{name}_per_snapshot"] for name in columns.values()), strict=True

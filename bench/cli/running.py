@@ -23,9 +23,7 @@ Device = Annotated[str, Option(help="cpu or cuda, for the neural methods.")]
 @with_data_flags
 def run(
     everything: Annotated[bool, Option("--all", help="Every method, dataset at hand and task.")] = False,
-    methods: Annotated[
-        Names, Option("-m", "--method", help="A name or a file, as in 'node2vec[p=1]'.")
-    ] = None,
+    methods: Annotated[Names, Option("-m", "--method", help="A name or a file, as in 'node2vec[p=1]'.")] = None,
     datasets: Annotated[Names, Option("-d", "--dataset", help="A name, a file or a folder.")] = None,
     tasks: Annotated[Names, Option("-t", "--task", help="A name or a file.")] = None,
     suite: Annotated[str | None, Option(help="A suite's name, or a TOML file.")] = None,

@@ -81,9 +81,7 @@ class Cluster:
         running: dict[Any, Job] = {}
         for rank, job in enumerate(jobs):
             name = f"job-{key(job.key, job.parts, self.client.id)}"
-            running[
-                self.client.submit(_checked, job, graphs[job.graph], self.limits, key=name, priority=-rank)
-            ] = job
+            running[self.client.submit(_checked, job, graphs[job.graph], self.limits, key=name, priority=-rank)] = job
         for future in as_completed(list(running), loop=self.client.loop):
             job = running.pop(future)
             try:

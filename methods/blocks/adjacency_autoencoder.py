@@ -42,9 +42,7 @@ def entries(graph: Snapshot | None, nodes: Array) -> Entries:
     return Entries(matrix.indices[places], np.repeat(np.arange(len(nodes)), sizes), values)
 
 
-def sample_columns(
-    needed: Array, graph: Snapshot, count: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
+def sample_columns(needed: Array, graph: Snapshot, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """The output columns of one step, and weights that keep the loss over all columns unbiased.
 
     The `needed` ones count once. Half of the draws for the others go to active nodes, which would
@@ -64,27 +62,18 @@ def sample_columns(
 
 class AdjacencyAutoencoder:
     def __init__(
-        self,
-        settings: "Autoencoder",
-        encoder: str,
-        lookback: int,
-        rng: np.random.Generator,
-        proximity: float = 0.0,
+        self, settings: "Autoencoder", encoder: str, lookback: int, rng: np.random.Generator, proximity: float = 0.0
     ) -> None:
         self.settings, self.rng = settings, rng
         self.net = Architecture(encoder, lookback, settings.dim, tuple(settings.hidden), proximity)
         self.network = network(self.net)
         rate, penalty = settings.learning_rate, settings.penalty
         self.weights = [
-            Weights(np.zeros(shape), rate)
-            if name.endswith("bias")
-            else Weights(glorot(rng, shape), rate, penalty)
+            Weights(np.zeros(shape), rate) if name.endswith("bias") else Weights(glorot(rng, shape), rate, penalty)
             for name, shape in self.network.shapes.items()
         ]
         # An LSTM has one input kernel for all positions.
-        self.first = [
-            Table(self.net.input_width, rate, penalty) for _ in range(1 if encoder == "rnn" else lookback)
-        ]
+        self.first = [Table(self.net.input_width, rate, penalty) for _ in range(1 if encoder == "rnn" else lookback)]
         self.last = Table(settings.hidden[0] + 1, rate, penalty)
 
     def grow(self, size: int) -> None:
@@ -116,9 +105,7 @@ class AdjacencyAutoencoder:
     def step(self, window: Window, target: Snapshot, nodes: Array) -> float:
         """One step of Adam on these nodes' rows. Returns the loss per row."""
         edges = entries(target, nodes)
-        columns, weights = sample_columns(
-            distinct(edges.columns), target, self.settings.sampled_columns, self.rng
-        )
+        columns, weights = sample_columns(distinct(edges.columns), target, self.settings.sampled_columns, self.rng)
         targets = np.zeros((len(nodes), len(columns)), np.float32)
         importance = np.tile(weights, (len(nodes), 1))
         at_edges = edges.origins, np.searchsorted(columns, edges.columns)
@@ -140,10 +127,7 @@ class AdjacencyAutoencoder:
         upstream = [_array(gradient) for gradient in for_inputs]
         if len(self.first) < len(rows):
             shifted = [row._replace(origins=row.origins + at * len(fed)) for at, row in enumerate(rows)]
-            rows, upstream = (
-                [Entries(*map(np.concatenate, zip(*shifted, strict=True)))],
-                [np.concatenate(upstream)],
-            )
+            rows, upstream = ([Entries(*map(np.concatenate, zip(*shifted, strict=True)))], [np.concatenate(upstream)])
         for at, (table, row) in enumerate(zip(self.first, rows, strict=True)):
             table.step(row.columns, upstream[at % len(upstream)], row.origins, row.values)
         return loss

@@ -54,9 +54,7 @@ def _lstm(weight: Lookup, name: str, projected: list[Tensor]) -> list[Tensor]:
     for gates in projected:
         if states:  # the first state is zero, so its product is skipped
             gates += states[-1] @ weight(f"{name}recurrent", width, 4 * width)
-        admit, forget, candidate, emit = tf.split(
-            tf.nn.bias_add(gates, weight(f"{name}bias", 4 * width)), 4, 1
-        )
+        admit, forget, candidate, emit = tf.split(tf.nn.bias_add(gates, weight(f"{name}bias", 4 * width)), 4, 1)
         admitted = tf.sigmoid(admit) * tf.tanh(candidate)
         cell = admitted if cell is None else admitted + tf.sigmoid(forget + 1) * cell
         states.append(tf.sigmoid(emit) * tf.tanh(cell))
@@ -111,12 +109,7 @@ class Network:
         return _encode(self.net, self._lookup(weights), inputs)
 
     def _gradients(
-        self,
-        weights: list[Tensor],
-        inputs: list[Tensor],
-        columns: Tensor,
-        targets: Tensor,
-        importance: Tensor,
+        self, weights: list[Tensor], inputs: list[Tensor], columns: Tensor, targets: Tensor, importance: Tensor
     ) -> tuple[Tensor, Any]:
         """The loss, and its gradients for the weights, the inputs and the columns.
 

@@ -8,9 +8,7 @@ DEEPWALK = entry(
     "DeepWalk: Online Learning of Social Representations",
     "KDD",
 )
-NODE2VEC = entry(
-    "Grover, Aditya and Leskovec, Jure", 2016, "node2vec: Scalable Feature Learning for Networks", "KDD"
-)
+NODE2VEC = entry("Grover, Aditya and Leskovec, Jure", 2016, "node2vec: Scalable Feature Learning for Networks", "KDD")
 LSTM_NODE2VEC = entry(
     "Khoshraftar, Shima and Mahdavi, Sedigheh and An, Aijun and Hu, Yonggang and Liu, Junfeng",
     2019,

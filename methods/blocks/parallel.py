@@ -13,8 +13,4 @@ def in_slices(work: Callable[[slice], object], count: int) -> None:
         work(slice(0, count))
         return
     with ThreadPoolExecutor(parts) as pool:
-        list(
-            pool.map(
-                work, [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
-            )
-        )
+        list(pool.map(work, [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]))

@@ -16,20 +16,11 @@ _RIVALS = 64
 
 
 class SelfAttention:
-    def __init__(
-        self, dim: int, heads: int, history: int, rate: float, device: str, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, dim: int, heads: int, history: int, rate: float, device: str, rng: np.random.Generator) -> None:
         if dim % heads:
             raise ValueError(f"dim={dim} is not a multiple of heads={heads}")
         self.dim, self.heads, self.history, self.device, self.rng = dim, heads, history, device, rng
-        shapes = {
-            "ends": 2 * heads,
-            "position": history,
-            "query": dim,
-            "key": dim,
-            "value": dim,
-            "forward_": dim,
-        }
+        shapes = {"ends": 2 * heads, "position": history, "query": dim, "key": dim, "value": dim, "forward_": dim}
         self.layers = nn.ModuleDict(
             {name: nn.Linear(dim, width, bias=False, device="meta") for name, width in shapes.items()}
         )
@@ -52,17 +43,13 @@ class SelfAttention:
         )
         self.strengths = self._tensor(np.concatenate([edges.data, np.ones(count, np.float32)]))[:, None]
         self.memory = self.states.grown(graph.num_nodes, self.history * self.dim)
-        self.past = self._tensor(
-            self.memory[graph.active].reshape(count, self.history, self.dim)[:, :-1].copy()
-        )
+        self.past = self._tensor(self.memory[graph.active].reshape(count, self.history, self.dim)[:, :-1].copy())
         absent = ~self.past.any(dim=-1)
         self.absent = torch.cat([absent.new_zeros(count, 1), absent], 1)[:, None]
 
     def _structural(self, features: torch.Tensor) -> torch.Tensor:
         own, other = self.layers["ends"](features).chunk(2, -1)
-        logits = functional.leaky_relu(
-            own.index_select(0, self.listeners) + other.index_select(0, self.speakers), 0.2
-        )
+        logits = functional.leaky_relu(own.index_select(0, self.listeners) + other.index_select(0, self.speakers), 0.2)
         shares = logits.clamp(-30, 30).exp() * self.strengths
         totals = torch.zeros_like(own).index_add_(0, self.listeners, shares)
         split = features.unflatten(1, (self.heads, -1))
@@ -90,17 +77,11 @@ class SelfAttention:
         starts, visited = corpus.tokens[:, 0], corpus.tokens[:, 1:-1]
         counted = (visited != END) & (visited != starts[:, None])
         anchors = vectors.index_select(0, self._tensor(starts))
-        partners = vectors.index_select(0, self._tensor(np.maximum(visited, 0).ravel())).unflatten(
-            0, visited.shape
-        )
+        partners = vectors.index_select(0, self._tensor(np.maximum(visited, 0).ravel())).unflatten(0, visited.shape)
         near = functional.softplus(-torch.linalg.vecdot(partners, anchors[:, None])) * self._tensor(counted)
         odds = np.bincount(corpus.tokens[corpus.tokens != END], minlength=len(starts)) ** 0.75
-        rivals = vectors.index_select(
-            0, self._tensor(self.rng.choice(len(starts), _RIVALS, p=odds / odds.sum()))
-        )
-        far = functional.softplus(anchors @ rivals.T).mean(1) * self._tensor(
-            counted.sum(axis=1, dtype=np.float32)
-        )
+        rivals = vectors.index_select(0, self._tensor(self.rng.choice(len(starts), _RIVALS, p=odds / odds.sum())))
+        far = functional.softplus(anchors @ rivals.T).mean(1) * self._tensor(counted.sum(axis=1, dtype=np.float32))
         loss = (near.sum() + negatives * far.sum()) / max(1, counted.sum())
         loss.backward()
         self.weights.step()

@@ -16,11 +16,9 @@ from numba.extending import intrinsic
 TILE = 6
 # A context's gradients take this many floats: the tile, rounded up to a power of two.
 SLOTS = 8
-# The spare slot that holds by what share a context grows along itself.
-GROWTH = TILE
-_FEATURES = (
-    config.CPU_FEATURES if config.CPU_FEATURES is not None else binding.get_host_cpu_features().flatten()
-)
+# The spare slot that holds a context's squared length.
+_NORM = TILE
+_FEATURES = config.CPU_FEATURES if config.CPU_FEATURES is not None else binding.get_host_cpu_features().flatten()
 _WIDE = "+avx512f" in _FEATURES
 _LANES = 16 if _WIDE else 8
 # AVX-512 has the 32 registers to work on two rows, or on two stretches of a row, at once.
@@ -73,12 +71,8 @@ class _Emitter:
             half = self.builder.select(self.builder.fcmp_ordered(relation, half, bound), bound, half)
         square = self.times(half, half)
         above = self.add_product(_constant(945), square, self.add(_constant(105), square))
-        below = self.add_product(
-            _constant(945), square, self.add_product(_constant(420), square, _constant(15))
-        )
-        return self.add_product(
-            _constant(0.5), _constant(0.5), self.builder.fdiv(self.times(half, above), below)
-        )
+        below = self.add_product(_constant(945), square, self.add_product(_constant(420), square, _constant(15)))
+        return self.add_product(_constant(0.5), _constant(0.5), self.builder.fdiv(self.times(half, above), below))
 
     def spread(self, value: Any) -> Any:
         single = self.builder.insert_element(ir.VectorType(_FLOAT, 1)(None), value, _INT(0))
@@ -89,9 +83,7 @@ class _Emitter:
 
     def add_product(self, total: Any, first: Any, second: Any) -> Any:
         # Only `contract`: reassociation would split the fused multiply-adds apart.
-        return self.builder.fadd(
-            total, self.builder.fmul(first, second, flags=("contract",)), flags=("contract",)
-        )
+        return self.builder.fadd(total, self.builder.fmul(first, second, flags=("contract",)), flags=("contract",))
 
     def registers(self, values: list[Any]) -> list[Any]:
         return [cgutils.alloca_once_value(self.builder, value) for value in values]
@@ -136,7 +128,7 @@ def tile_gradients(
     repeats: Any,
     out: Any,
 ) -> Any:
-    """out[SLOTS × c + t] = repeats[c] × rate[t] × (label[t] − sigmoid(context c · target t)).
+    """out[SLOTS × c + t] = rate[t] × (label[t] − sigmoid(context c · target t)), for repeats[c] steps.
 
     Rows go by their offsets, and `terms` has SLOTS rates, then SLOTS labels. It may read one
     context past `count`, which must be a valid row.
@@ -149,8 +141,7 @@ def tile_gradients(
         code, lanes = _Emitter(builder), range(_LANES)
         tile = [code.at(outputs, code.scalar(targets, slot)) for slot in range(TILE)]
         rates, labels = (
-            code.pick(code.load(terms, start, SLOTS), [lane % SLOTS for lane in lanes])
-            for start in (0, SLOTS)
+            code.pick(code.load(terms, start, SLOTS), [lane % SLOTS for lane in lanes]) for start in (0, SLOTS)
         )
         with code.loop(count, _PAIR) as first:
             rows = [code.at(inputs, code.scalar(code.at(contexts, first), member)) for member in range(_PAIR)]
@@ -161,19 +152,21 @@ def tile_gradients(
                     other = code.load(target, column)
                     for value, row_sums in zip(values, sums, strict=True):
                         code.accumulate(row_sums[slot], value, other)
+                for value, row_sums in zip(values, sums, strict=True):
+                    code.accumulate(row_sums[_NORM], value, value)
             scores = code.totals([builder.load(slot) for row_sums in sums for slot in row_sums])
             code.store(scores, out, builder.mul(first, _INDEX(SLOTS)))
         with code.loop(count, _PAIR) as first:
             place = builder.mul(first, _INDEX(SLOTS))
-            single = code.times(rates, builder.fsub(labels, code.sigmoid(code.load(out, place))))
+            scores = code.load(out, place)
             times = code.pick(code.load(repeats, first, _PAIR), [lane // SLOTS for lane in lanes])
-            # Each repeat of a node would have met the targets as the earlier repeats moved them.
-            squares = code.times(single, single)
-            for span in (1, 2, 4):
-                squares = code.add(squares, code.pick(squares, [lane ^ span for lane in lanes]))
-            growth = code.times(squares, code.add_product(_constant(-0.5), _constant(0.5), times))
-            both = code.shuffle(single, growth, [lane + _LANES * (lane % SLOTS == GROWTH) for lane in lanes])
-            code.store(code.times(both, times), out, place)
+            single = code.times(rates, builder.fsub(labels, code.sigmoid(scores)))
+            # Repeats trained one by one would ease off as the score moved. Without that brake, long
+            # vectors overshoot, and a warm start diverges within a few dozen snapshots.
+            norms = code.pick(scores, [lane // SLOTS * SLOTS + _NORM for lane in lanes])
+            size = builder.select(builder.fcmp_ordered("<", single, _constant(0)), builder.fneg(single), single)
+            brake = code.add_product(_constant(1), code.times(size, norms), code.add(times, _constant(-1)))
+            code.store(builder.fdiv(code.times(single, times), brake), out, place)
 
     return types.void(inputs, contexts, types.int64, outputs, targets, types.int64, terms, repeats, out), emit
 
@@ -189,9 +182,7 @@ def update_tile(
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        inputs, contexts, count, outputs, targets, width, gradients = _pointers(
-            context, builder, signature, arguments
-        )
+        inputs, contexts, count, outputs, targets, width, gradients = _pointers(context, builder, signature, arguments)
         code = _Emitter(builder)
         stretches = [member * _LANES for member in range(_PAIR)]
         tile = [code.at(outputs, code.scalar(targets, slot)) for slot in range(TILE)]
@@ -203,8 +194,7 @@ def update_tile(
                 row = code.at(code.at(inputs, column), code.scalar(contexts, member))
                 own = code.at(gradients, builder.mul(member, _INDEX(SLOTS)))
                 values = [code.load(row, stretch) for stretch in stretches]
-                growth = code.spread(code.scalar(own, GROWTH))
-                moved = [code.add_product(value, growth, value) for value in values]
+                moved = values[:]
                 for slot in range(TILE):
                     gradient = code.spread(code.scalar(own, slot))
                     for part, value in enumerate(values):
@@ -215,8 +205,7 @@ def update_tile(
                     code.store(value, row, stretch)
             # Adding the moves to memory keeps both when a target was drawn twice.
             moves = [
-                builder.fsub(builder.load(target), code.load(*spot))
-                for target, spot in zip(held, spots, strict=True)
+                builder.fsub(builder.load(target), code.load(*spot)) for target, spot in zip(held, spots, strict=True)
             ]
             for move, spot in zip(moves, spots, strict=True):
                 code.store(code.add(code.load(*spot), move), *spot)

@@ -27,11 +27,7 @@ class SkipGram:
     trainer: Literal["fast", "gensim"] = "fast"
 
     def train(
-        self,
-        corpus: Corpus,
-        rng: np.random.Generator,
-        start: Array | None = None,
-        context: Array | None = None,
+        self, corpus: Corpus, rng: np.random.Generator, start: Array | None = None, context: Array | None = None
     ) -> Array:
         """A vector for each of `corpus.nodes`, from the rows `start` or else from random ones.
 

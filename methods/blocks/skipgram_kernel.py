@@ -1,8 +1,8 @@
 """The compiled skip-gram trainer.
 
 It differs from gensim's in one respect: a window's contexts share their negatives, and are
-scored before any of them moves. A node that stands twice in a window is then trained once, at
-twice the weight.
+scored before any of them moves. A node that stands twice in a window is then trained once, with
+about the effect of two steps.
 """
 
 import itertools
@@ -131,8 +131,7 @@ def train(
     shares = np.cumsum(counts**0.75)
     slots = max(_TABLE_SLOTS_PER_NODE * len(counts), 2**14)
     table = np.repeat(
-        np.arange(len(counts), dtype=np.int32),
-        np.diff(np.rint(shares * (slots / shares[-1])).astype(int), prepend=0),
+        np.arange(len(counts), dtype=np.int32), np.diff(np.rint(shares * (slots / shares[-1])).astype(int), prepend=0)
     )
     dim = vectors.shape[1]
     width = -(-dim // STRIDE) * STRIDE

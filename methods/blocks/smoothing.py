@@ -42,9 +42,5 @@ def _hops(indptr: Array, indices: Array, weights: Array, vectors: Array, hops: i
 
 def smooth(adjacency: Any, vectors: Array, hops: int) -> Array:
     """Repeat X ← unit(X + unit(adjacency @ X)), row by row, from X = vectors."""
-    edges = (
-        adjacency.indptr.astype(np.int32),
-        adjacency.indices.astype(np.int32),
-        adjacency.data.astype(np.float32),
-    )
+    edges = (adjacency.indptr.astype(np.int32), adjacency.indices.astype(np.int32), adjacency.data.astype(np.float32))
     return _hops(*edges, vectors.astype(np.float32), hops)

@@ -21,9 +21,7 @@ def _slope(gradient: np.float32, value: np.float32, penalty: np.float32) -> np.f
 
 
 @_compiled
-def _adam(
-    values: Array, means: Array, squares: Array, gradient: Array, step: int, rate: float, penalty: float
-) -> None:
+def _adam(values: Array, means: Array, squares: Array, gradient: Array, step: int, rate: float, penalty: float) -> None:
     scale = _real(rate * np.sqrt(1 - _BETA2**step) / (1 - _BETA1**step))
     for k in range(len(values)):
         slope = _slope(gradient[k], values[k], _real(penalty))
@@ -125,9 +123,7 @@ class Table:
         _multiply(self._arrays[0], rows.astype(np.int64), origins.astype(np.int64), factors, out)
         return out
 
-    def step(
-        self, rows: Array, upstream: Array, origins: Array | None = None, factors: Array | None = None
-    ) -> None:
+    def step(self, rows: Array, upstream: Array, origins: Array | None = None, factors: Array | None = None) -> None:
         """Descend, given the gradient of `table[rows]`, or of `multiply(rows, origins, factors)`."""
         rows = rows.astype(np.int64).ravel()
         origins = np.arange(len(rows)) if origins is None else origins.astype(np.int64)
@@ -135,6 +131,4 @@ class Table:
         upstream = np.ascontiguousarray(upstream).reshape(-1, self.width)
         order = np.argsort(rows, kind="stable")
         self.steps += 1
-        _adam_on_rows(
-            *self._arrays, rows, order, origins, factors, upstream, self.steps, self.rate, self.penalty
-        )
+        _adam_on_rows(*self._arrays, rows, order, origins, factors, upstream, self.steps, self.rate, self.penalty)

@@ -39,9 +39,7 @@ class History:
     def __init__(self, length: int | Literal["auto"]) -> None:
         self.automatic = length == "auto"
         self.length = 2 if length == "auto" else length
-        self.snapshots: deque[Snapshot] = deque(
-            maxlen=LONGEST_AUTO_HISTORY if self.automatic else self.length
-        )
+        self.snapshots: deque[Snapshot] = deque(maxlen=LONGEST_AUTO_HISTORY if self.automatic else self.length)
         self.gaps = np.zeros(LONGEST_AUTO_HISTORY, int)
 
     def add(self, graph: Snapshot) -> None:

@@ -55,9 +55,7 @@ class WalkAutoencoder:
         # The softmax is over each token's own node and the shared rivals. Its gradient is written
         # out, which spares autograd several passes over the largest arrays.
         with torch.no_grad():
-            own, others = (
-                torch.from_numpy(self.outputs[nodes]).to(states.device) for nodes in (tokens, rivals)
-            )
+            own, others = (torch.from_numpy(self.outputs[nodes]).to(states.device) for nodes in (tokens, rivals))
             flat = states.float()
             logits = flat @ others.T
             logits.masked_fill_(torch.from_numpy(tokens[:, None] == rivals).to(states.device), -torch.inf)

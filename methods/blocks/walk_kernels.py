@@ -64,14 +64,7 @@ def _exact_step(
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def walk(
-    indptr: Array,
-    indices: Array,
-    running: Array,
-    directed: bool,
-    p: float,
-    q: float,
-    seeds: Array,
-    out: Array,
+    indptr: Array, indices: Array, running: Array, directed: bool, p: float, q: float, seeds: Array, out: Array
 ) -> None:
     """Continue each row of `out` from its first node, by rejection sampling.
 
@@ -135,14 +128,7 @@ def neighbours(indptr: Array, indices: Array, running: Array, nodes: Array, stat
 
 @njit(cache=True, nogil=True)
 def walk_in_time(
-    source: Array,
-    target: Array,
-    later: Array,
-    stop: Array,
-    running: Array,
-    length: int,
-    state: np.uint64,
-    out: Array,
+    source: Array, target: Array, later: Array, stop: Array, running: Array, length: int, state: np.uint64, out: Array
 ) -> int:
     """Fill `out` with walks along events; return how much of it is used.
 

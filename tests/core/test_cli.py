@@ -70,17 +70,13 @@ def test_cuda_without_a_gpu_is_refused():
 
 def test_listing_loads_no_heavy_library():
     code = "import sys; from bench.cli import app; app(['list'], standalone_mode=False); print(*sys.modules)"
-    words = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
+    words = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"lstm-node2vec", "history=10", "radoslaw", "anomaly", "paper"} <= set(words)
     assert not {"torch", "tensorflow", "numba", "sklearn", "pandas", "matplotlib"} & set(words)
 
 
 def test_inspect_run_and_cache():
-    facts = json.loads(
-        cli("inspect", write("e.csv", "a,b,1\nb,c,2\nc,c,2\n"), "--snapshots", "2", "--json").stdout
-    )
+    facts = json.loads(cli("inspect", write("e.csv", "a,b,1\nb,c,2\nc,c,2\n"), "--snapshots", "2", "--json").stdout)
     wanted = {
         "nodes": 3,
         "events": 3,
@@ -117,6 +113,5 @@ def test_any_text_comes_back_from_csv_and_none_is_a_formula(texts):
         assert read_csv(path, ["name"])["name"].tolist() == texts
         cells = pd.read_csv(path, dtype=str, keep_default_na=False)["name"]
     assert not any(
-        cell.startswith(tuple("=+@\t-")) and not cell[1:].replace(".", "0").isdigit() and cell != "-"
-        for cell in cells
+        cell.startswith(tuple("=+@\t-")) and not cell[1:].replace(".", "0").isdigit() and cell != "-" for cell in cells
     )

@@ -18,21 +18,12 @@ def scheduler(monkeypatch):
         def dask(folder, *arguments):
             Path(folder).mkdir()
             command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-            command += [
-                "--dashboard-address",
-                "127.0.0.1:0",
-                "--scheduler-file",
-                str(Path("scheduler.json").resolve()),
-            ]
-            stack.callback(
-                stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)).kill
-            )
+            command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", str(Path("scheduler.json").resolve())]
+            stack.callback(stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)).kill)
 
         monkeypatch.setenv("BENCH_CACHE", "cache")  # relative, so that each process has another
         dask("scheduler", "scheduler", "--port", "0")
-        wait_until(
-            lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().endswith("}")
-        )
+        wait_until(lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().endswith("}"))
         for name in ("first", "second"):
             dask(name, "worker", "--nthreads", "1", "--no-nanny")
         yield json.loads(Path("scheduler.json").read_text())["address"]
@@ -53,11 +44,7 @@ def test_a_cluster_gives_the_local_scores_even_if_a_worker_is_killed(scheduler, 
             os.kill(os.getppid(), 9)
         """,
     )
-    arguments = {
-        "methods": [method, "fading-rp", "recency"],
-        "tasks": ["link-prediction", "timing"],
-        "seeds": 2,
-    }
+    arguments = {"methods": [method, "fading-rp", "recency"], "tasks": ["link-prediction", "timing"], "seeds": 2}
     local = run(**arguments, out="local")
     monkeypatch.setenv("BENCH_CACHE", "empty")
     remote = run(**arguments, out="remote", scheduler=scheduler)

@@ -13,7 +13,9 @@ from bench.cache import Cache
 from bench.jobs import failure
 from support import BENCH, TINY, adapter, cli, run, scores_of, wait_until
 
-CHILD = "open('pids', 'a').write(f'{os.getpid()} {subprocess.Popen([\"sleep\", \"300\"], start_new_session=%s).pid} ')\n"
+CHILD = (
+    "open('pids', 'a').write(f'{os.getpid()} {subprocess.Popen([\"sleep\", \"300\"], start_new_session=%s).pid} ')\n"
+)
 
 
 def noted_processes_are_gone():
@@ -38,13 +40,7 @@ def started(*arguments):
         ("import ctypes; ctypes.string_at(0)", {}, "failed", "SIGSEGV", "bad.py"),
         ("print('bye'); os._exit(3)", {}, "failed", "status 3", "bye"),
         ("print('bye'); sys.exit(0)", {}, "failed", "status 0", "bye"),
-        (
-            "print('big'); x = np.ones(2**27); time.sleep(300)",
-            {"memory": 0.7},
-            "out-of-memory",
-            "0.7 GiB",
-            "big",
-        ),
+        ("print('big'); x = np.ones(2**27); time.sleep(300)", {"memory": 0.7}, "out-of-memory", "0.7 GiB", "big"),
         ("yield np.full((graph.num_nodes, dim), np.nan)", {}, "failed", "NaN", "NotFinite"),
         ("while True: print('x' * 100_000)", {}, "failed", "64 MiB", "xxx"),
         ("1 / 0", {}, "failed", "bad.py, line 10: ZeroDivisionError", "1 / 0"),
@@ -106,10 +102,7 @@ def test_killed_runs_resume_to_the_same_scores_without_repeating_a_finished_job(
 
 
 def test_two_runs_share_a_cache_and_a_folder():
-    both = [
-        started("-m", "random", "-m", adapter(name), "-t", "timing", "--seeds", "5")
-        for name in ("one", "two")
-    ]
+    both = [started("-m", "random", "-m", adapter(name), "-t", "timing", "--seeds", "5") for name in ("one", "two")]
     assert [process.wait(120) for process in both] == [0, 0]
     assert len(pd.read_csv("results/results.csv").groupby(["method", "seed"])) == 15
 

@@ -97,11 +97,7 @@ def test_nothing_that_a_method_is_given_leads_to_the_future():
         (answering(lambda graph: np.random.rand(graph.num_nodes, 2)), "same seed, same answer", "from `rng`"),
         (writes, "input untouched", "copy()"),
         (collects, "no reading ahead", "Yield once per snapshot"),
-        (
-            answering(lambda graph: np.full((graph.num_nodes, 2), graph.active.max())),
-            "empty snapshots",
-            "no edges",
-        ),
+        (answering(lambda graph: np.full((graph.num_nodes, 2), graph.active.max())), "empty snapshots", "no edges"),
         (fixed_nodes, "new nodes", "grow your arrays"),
         (answering(lambda graph: np.ones((graph.num_nodes, 2))), "better than chance", "row i belongs"),
     ],

@@ -26,9 +26,7 @@ def to_run(*arguments, **options):
 
 
 def edges(name, last="39,3,2"):
-    return write(
-        name, "".join(f"{node},{(node * 7 + 1) % 40},{node % 3}\n" for node in range(40)) + f"{last}\n"
-    )
+    return write(name, "".join(f"{node},{(node * 7 + 1) % 40},{node % 3}\n" for node in range(40)) + f"{last}\n")
 
 
 def test_a_run_scores_what_applies_says_why_not_elsewhere_and_repeats_from_the_cache():
@@ -46,9 +44,7 @@ def test_a_run_scores_what_applies_says_why_not_elsewhere_and_repeats_from_the_c
     assert set(rows[rows["task"] == "anomaly"]["method"]) == {"mine", "random", "degree-jump"}
     made = embeddings_made()
     assert made <= 4  # a plain and a starred stream per dataset, whatever the number of tasks
-    steps = pd.read_csv("results/steps.csv").query(
-        "method == 'mine' and task == 'link-prediction' and metric == 'auc'"
-    )
+    steps = pd.read_csv("results/steps.csv").query("method == 'mine' and task == 'link-prediction' and metric == 'auc'")
     assert mine.query("task == 'link-prediction' and metric == 'auc'")["value"].iloc[-1] == pytest.approx(
         steps[steps["dataset"] == TINY]["value"].mean()
     )
@@ -81,10 +77,7 @@ def test_an_edit_makes_only_the_cells_that_it_touches_run_again():
     data = [edges("a.csv"), edges("b.csv", "38,3,2")]
     run(methods, data)
     assert to_run(methods, data) == []
-    assert to_run([methods[0], "./two.py[dim=5]", "./two.py[dim=4]"], data) == [
-        "two[dim=5] a",
-        "two[dim=5] b",
-    ]
+    assert to_run([methods[0], "./two.py[dim=5]", "./two.py[dim=4]"], data) == ["two[dim=5] a", "two[dim=5] b"]
     write("helpers/scale.py", "SCALE = 2\n")
     assert to_run(methods, data) == ["one a", "one b"]
     write("helpers/scale.py", "SCALE = 1\n")
@@ -109,9 +102,7 @@ def test_a_function_is_keyed_by_its_code_and_by_what_it_closes_over():
 def test_two_adapters_may_each_have_a_helper_of_the_same_name():
     for folder, answer in (("p", "1"), ("q", "2")):
         write(f"{folder}/helper.py", f"ANSWER = {answer}\n")
-        Path(adapter(folder, f"assert helper.ANSWER == {answer}", "import helper")).rename(
-            f"{folder}/{folder}.py"
-        )
+        Path(adapter(folder, f"assert helper.ANSWER == {answer}", "import helper")).rename(f"{folder}/{folder}.py")
     assert set(run(["p/p.py", "q/q.py"])["status"]) == {"ok"}
 
 
@@ -148,9 +139,7 @@ def test_a_folder_keeps_other_cells_and_files_and_marks_outdated_ones():
     assert len(stored.groupby(["method", "dataset"])) == 4
     assert Path("results/figures/mine.svg").read_text() == "mine"
     (row,) = (
-        line
-        for line in Path("results/tables/running-time-seconds.md").read_text().splitlines()
-        if "| mine" in line
+        line for line in Path("results/tables/running-time-seconds.md").read_text().splitlines() if "| mine" in line
     )
     assert row.count("outdated") == 1
 
@@ -158,10 +147,7 @@ def test_a_folder_keeps_other_cells_and_files_and_marks_outdated_ones():
 def test_a_folder_refuses_what_would_not_be_comparable():
     run("random", edges("edges.csv"))
     before = Path("results/results.csv").read_text()
-    for options, message in (
-        ({"protocol": "strict"}, "--protocol paper"),
-        ({"snapshots": 2}, "another cut.*--out"),
-    ):
+    for options, message in (({"protocol": "strict"}, "--protocol paper"), ({"snapshots": 2}, "another cut.*--out")):
         with pytest.raises(bench.BenchError, match=message):
             run("random", "edges.csv", **options)
     assert Path("results/results.csv").read_text() == before
@@ -238,10 +224,7 @@ def test_the_paper_suite_names_only_things_that_exist():
 
 def test_a_method_that_cannot_fit_says_so_before_it_starts():
     (row,) = run("dyngraph2vec-rnn", "pubmed", memory=0.6, dry_run=True).itertuples()
-    assert (row.status, row.detail) == (
-        "not-applicable",
-        "it needs about 0.9 GiB, and a job has 0.6 (--memory)",
-    )
+    assert (row.status, row.detail) == ("not-applicable", "it needs about 0.9 GiB, and a job has 0.6 (--memory)")
     (row,) = run("uase", "collegemsg[directed=true]", dry_run=True).itertuples()
     assert row.detail == "uase does not take a directed graph"
 
@@ -249,12 +232,8 @@ def test_a_method_that_cannot_fit_says_so_before_it_starts():
 def test_plugins_come_from_entry_points():
     shutil.move(adapter("theirs"), write("site/theirs.py", ""))
     write("site/theirs-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: theirs\nVersion: 1\n")
-    write(
-        "site/theirs-1.dist-info/entry_points.txt", "[dyngraph_bench.methods]\ntheir-method = theirs:theirs\n"
-    )
-    done = cli(
-        "run", "-m", "their-method", "-d", TINY, "-t", "timing", env=os.environ | {"PYTHONPATH": "site"}
-    )
+    write("site/theirs-1.dist-info/entry_points.txt", "[dyngraph_bench.methods]\ntheir-method = theirs:theirs\n")
+    done = cli("run", "-m", "their-method", "-d", TINY, "-t", "timing", env=os.environ | {"PYTHONPATH": "site"})
     assert done.returncode == 0, done.stderr
     assert "their-method" in done.stdout
 
@@ -263,14 +242,11 @@ def test_exported_examples_are_the_scored_ones():
     run("random", tasks=["link-prediction", "anomaly"], export=True)
     graph = bench.load(TINY)
     stars, pairs = (
-        pd.read_csv(path, dtype={"source": str, "target": str})
-        for path in sorted(Path("results/examples").iterdir())
+        pd.read_csv(path, dtype={"source": str, "target": str}) for path in sorted(Path("results/examples").iterdir())
     )
     assert set(stars["snapshot"]) == {2, 3, 4, 7}
     for row in pairs.itertuples():
-        linked = graph.snapshot(row.snapshot).adjacency[
-            graph.names.index(row.source), graph.names.index(row.target)
-        ]
+        linked = graph.snapshot(row.snapshot).adjacency[graph.names.index(row.source), graph.names.index(row.target)]
         assert bool(linked) == (row.kind == "positive")
 
 
@@ -293,9 +269,7 @@ class TestEmbeddings:
 
         from bench import vector_files
 
-        table, archive = (
-            vector_files.read(bench.embed("random", data, f"z.{suffix}")) for suffix in ("csv", "npz")
-        )
+        table, archive = (vector_files.read(bench.embed("random", data, f"z.{suffix}")) for suffix in ("csv", "npz"))
         assert set(table.node) == set(self.NAMES)
         assert all(np.array_equal(a, b) for a, b in zip(table, archive, strict=True))
         assert "'=1+1" in Path("z.csv").read_text()
@@ -308,22 +282,34 @@ class TestEmbeddings:
         write("shuffled.csv", "\n".join([header, *np.random.default_rng(0).permutation(lines)]))
         rows = run(["fading-rp", "./shuffled.csv"], data, ["link-prediction", "timing", "anomaly"])
         ours, theirs = (
-            scores_of(rows[rows["method"] == name]).query("status == 'ok'")
-            for name in ("fading-rp", "shuffled")
+            scores_of(rows[rows["method"] == name]).query("status == 'ok'") for name in ("fading-rp", "shuffled")
         )
         assert theirs["value"].tolist() == ours.query("task != 'anomaly'")["value"].tolist() != []
         assert set(rows.query("method == 'shuffled' and status == 'ok'")["task"]) == {"link-prediction"}
         assert "not checked for leakage" in Path("results/report.html").read_text()
 
     def test_the_stream_with_stars_differs_from_the_first_star_on(self):
-        plain, starred = (
-            pd.read_csv(bench.embed("fading-rp", TINY, "z.csv", stars=stars)) for stars in (False, True)
-        )
+        plain, starred = (pd.read_csv(bench.embed("fading-rp", TINY, "z.csv", stars=stars)) for stars in (False, True))
         assert plain.query("snapshot < 2").equals(starred.query("snapshot < 2"))
         assert not plain.query("snapshot == 2").equals(starred.query("snapshot == 2"))
 
     def test_an_export_of_format_1_still_opens(self):
-        rows = run(
-            str(ROOT / "tests/samples/vectors.csv"), "sbm[nodes=12,snapshots=4,degree=3]", "link-prediction"
-        )
+        rows = run(str(ROOT / "tests/samples/vectors.csv"), "sbm[nodes=12,snapshots=4,degree=3]", "link-prediction")
         assert set(rows["status"]) == {"ok"}
+
+
+def test_a_default_may_be_any_object_and_the_standard_library_is_never_shadowed():
+    write("json.py", "raise SystemExit('the wrong json')\n")
+    write(
+        "mine.py",
+        """
+        import json
+        from bench import method
+
+        @method
+        def mine(snapshots, rng, *, rows=lambda count: [json.loads("[1]")] * count):
+            for graph in snapshots:
+                yield rows(graph.num_nodes)
+        """,
+    )
+    assert set(run("./mine.py")["status"]) == {"ok"}

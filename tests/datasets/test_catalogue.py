@@ -86,19 +86,7 @@ def test_real_venue_strings_and_records(mirror):
     names = pd.read_csv(mirror / "formats/aminer-acm-v8-venues.tsv", sep="\t")["name"]
     found = names.map(conference)
     assert found[names.str.contains("Journal|Transactions|Record|Letters|Workshop")].isna().all()
-    for acronym in (
-        "CVPR",
-        "ICCV",
-        "ICDM",
-        "ICDE",
-        "CIKM",
-        "EDBT",
-        "VLDB",
-        "ICPR",
-        "ICME",
-        "PAKDD",
-        "DASFAA",
-    ):
+    for acronym in ("CVPR", "ICCV", "ICDM", "ICDE", "CIKM", "EDBT", "VLDB", "ICPR", "ICME", "PAKDD", "DASFAA"):
         main_track = names.str.match(rf"{acronym} ?'\d\d Proc") & ~names.str.contains("Workshop|Industrial")
         assert set(found[main_track]) == {acronym}
     first = next(papers(mirror / "formats/aminer-dblp-v8-sample.txt"))
@@ -115,16 +103,9 @@ def test_an_authors_class_is_the_area_of_most_papers_and_a_tie_has_none():
         ("c, d", 1999, "KDD"),
         ("c, d", 2001, "Nature"),
     ]
-    dump = write(
-        "acm.txt", "".join(f"#*title\n#@{names}\n#t{year}\n#c{venue}\n\n" for names, year, venue in records)
-    )
+    dump = write("acm.txt", "".join(f"#*title\n#@{names}\n#t{year}\n#c{venue}\n\n" for names, year, venue in records))
     events, labels = coauthorships(dump, range(2000, 2016))
-    assert events.to_numpy().tolist() == [
-        ["a", "b", 2001],
-        ["a", "c", 2001],
-        ["b", "c", 2001],
-        ["a", "b", 2002],
-    ]
+    assert events.to_numpy().tolist() == [["a", "b", 2001], ["a", "c", 2001], ["b", "c", 2001], ["a", "b", 2002]]
     assert labels == {"a": "computer vision", "c": "databases and data mining"}
 
 
@@ -132,9 +113,7 @@ def test_a_dump_is_read_as_a_stream():
     other = json.dumps({"authors": ["x", "y"], "year": 2005, "venue": "elsewhere", "abstract": "word " * 400})
     with zipfile.ZipFile("dump.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("dblp-ref/dblp-ref-0.json", f"{other}\n" * 20_000)
-        archive.writestr(
-            "dblp-ref/dblp-ref-1.json", json.dumps({"authors": ["a", "b"], "year": 2005, "venue": "KDD"})
-        )
+        archive.writestr("dblp-ref/dblp-ref-1.json", json.dumps({"authors": ["a", "b"], "year": 2005, "venue": "KDD"}))
     tracemalloc.start()
     events, _ = coauthorships(write("x", "").with_name("dump.zip"), range(2000, 2018))
     peak = tracemalloc.get_traced_memory()[1]

@@ -24,11 +24,7 @@ class Files(BaseHTTPRequestHandler):
             archive.writestr("readme.html", "")
             archive.writestr("e.edges", CONTENT)
         bodies = {"/good.gz": PACKED, "/plain.txt": CONTENT, "/repacked.zip": zipped.getvalue()}
-        bodies |= {
-            "/wrong.gz": gzip.compress(b"9 9 9\n"),
-            "/short.gz": PACKED[:20],
-            "/broken.gz": PACKED[:20],
-        }
+        bodies |= {"/wrong.gz": gzip.compress(b"9 9 9\n"), "/short.gz": PACKED[:20], "/broken.gz": PACKED[:20]}
         body = bodies.get(self.path, b"")
         self.send_response(200 if body else 302 if self.path == "/moved.gz" else 404)
         self.send_header("Location", "/good.gz")
@@ -62,12 +58,7 @@ def test_the_content_is_pinned_and_the_container_is_not(server, name):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [
-        ("wrong.gz", "wrong hash"),
-        ("short.gz", "cut short"),
-        ("broken.gz", "cut short"),
-        ("gone.gz", "HTTP 404"),
-    ],
+    [("wrong.gz", "wrong hash"), ("short.gz", "cut short"), ("broken.gz", "cut short"), ("gone.gz", "HTTP 404")],
 )
 def test_a_bad_source_leaves_nothing_and_the_second_is_tried(server, name, cause):
     file = download(server.server_port, name)
@@ -95,9 +86,7 @@ def test_without_a_connection_it_says_which_file_to_put_where(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(
-            Unavailable, match=r"Cannot get edges.gz .*no connection.*BENCH_MIRROR.*downloads/edges.gz"
-        ):
+        with pytest.raises(Unavailable, match=r"Cannot get edges.gz .*no connection.*BENCH_MIRROR.*downloads/edges.gz"):
             download(deaf.getsockname()[1], "good.gz").fetch()
 
 

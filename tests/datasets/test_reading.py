@@ -91,12 +91,10 @@ def test_ids_are_names():
 
 
 def test_the_two_sides_of_a_bipartite_graph_count_apart():
-    jodie = "user_id,item_id,timestamp,state_label,comma_separated_list_of_features\n1,1,0.0,0,0.1,0.2\n2,1,1.0,0,0.3,0.4\n"
-    for graph in (
-        load("1,1,0\n2,1,1\n", bipartite=True),
-        load(jodie),
-        load("% bip unweighted\n1 1 1 0\n2 1 1 1\n"),
-    ):
+    jodie = (
+        "user_id,item_id,timestamp,state_label,comma_separated_list_of_features\n1,1,0.0,0,0.1,0.2\n2,1,1.0,0,0.3,0.4\n"
+    )
+    for graph in (load("1,1,0\n2,1,1\n", bipartite=True), load(jodie), load("% bip unweighted\n1 1 1 0\n2 1 1 1\n")):
         assert graph.names == ["source:1", "target:1", "source:2"]
         assert graph.notes["dropped"] == {}
 
@@ -105,10 +103,7 @@ def test_one_undirected_edge_whichever_way_it_is_written():
     text = "a,b,1\nb,a,1\n"
     assert profile(load(text, snapshots=1))["edges_per_snapshot"] == [1]
     assert profile(load(text, snapshots=1, directed=True))["edges_per_snapshot"] == [2]
-    assert [load(text, snapshots=1, weighted=flag).snapshot(0).adjacency[0, 1] for flag in (False, True)] == [
-        1,
-        2,
-    ]
+    assert [load(text, snapshots=1, weighted=flag).snapshot(0).adjacency[0, 1] for flag in (False, True)] == [1, 2]
 
 
 def test_times_are_ordered_as_numbers():
@@ -117,8 +112,7 @@ def test_times_are_ordered_as_numbers():
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from("abc"), st.sampled_from("wxyz"), st.integers(0, 4), st.integers(1, 3)),
-        min_size=1,
+        st.tuples(st.sampled_from("abc"), st.sampled_from("wxyz"), st.integers(0, 4), st.integers(1, 3)), min_size=1
     ),
     st.randoms(),
 )
@@ -138,18 +132,19 @@ def test_a_date_is_the_same_instant_in_any_zone(zone, monkeypatch):
     monkeypatch.setenv("TZ", zone)
     time.tzset()
     try:
-        for date in (
-            "2020-01-01",
-            "2020/01/01",
-            "1 Jan 2020",
-            "20200101",
-            "2020-01-01T09:00:00+09:00",
-            "01.01.2020",
-        ):
+        for date in ("2020-01-01", "2020/01/01", "1 Jan 2020", "20200101", "2020-01-01T09:00:00+09:00", "01.01.2020"):
             assert load(f"a,b,{date}\n").events.time[0] == 1577836800, date
     finally:
         monkeypatch.undo()
         time.tzset()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a b 2020-01-01 01:00\n", "u v t w\na b 2020-01-01 01:00 1\n", "time,date,from,to\n1:00 AM,2020-01-01,a,b\n"],
+)
+def test_a_date_and_its_time_of_day_in_two_cells(text):
+    assert events(load(text, weighted=True)) == [("a", "b", 1577836800 + 3600)]
 
 
 def test_the_order_of_day_and_month_is_settled_or_asked_for():
@@ -166,11 +161,7 @@ def test_the_order_of_day_and_month_is_settled_or_asked_for():
     [
         (["2020-01-01", "2020-01-02", "2020-01-05"], {"snapshots": "day"}, [1, 1, 0, 0, 1]),
         (["2020-01-01", "2020-01-02", "2020-01-05"], {"snapshots": "day", "drop_empty": True}, [1, 1, 1]),
-        (
-            ["2020-01-01", "2020-01-02", "2020-01-05"],
-            {"snapshots": "day", "cumulative": True},
-            [1, 2, 2, 2, 3],
-        ),
+        (["2020-01-01", "2020-01-02", "2020-01-05"], {"snapshots": "day", "cumulative": True}, [1, 2, 2, 2, 3]),
         (["2020-01-05", "2020-01-06", "2020-01-12"], {"snapshots": "week"}, [1, 2]),
         (["2020-01-05", "2020-01-06", "2020-01-12"], {"snapshots": "7d"}, [2, 1]),
         (["2020-01-31", "2020-02-01", "2020-04-01"], {"snapshots": "month"}, [1, 1, 0, 1]),
@@ -199,7 +190,7 @@ def test_cuts(times, options, sizes):
         ("u;v;t\na;b;1,234\n", {}, "decimal comma or a thousands"),
         ("20 1 2\n20 2 3\n40 3 1\n60 1 2\n", {}, "--columns time,source,target"),
         ("1 2 5 3\n2 3 4 9\n", {}, "--columns"),
-        ("a b 2020-01-01 10:00\n", {}, "two columns"),
+        ("row,source,target\n1,a,b\n", {}, "clearly the time"),
         ("a,b,0\nb,c,1000000000\n", {"snapshots": "1s"}, "1,000,000,001 snapshots; the limit is 10,000"),
         (CLEAN, {"snapshots": "mnth"}, "Did you mean 'month'"),
         (CLEAN, {"columns": "source,traget,time"}, "Did you mean 'target'"),

@@ -62,9 +62,7 @@ def test_the_authors_schedule_trains_a_new_model_on_every_window(monkeypatch):
     from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
 
     fits = []
-    monkeypatch.setattr(
-        AdjacencyAutoencoder, "fit", lambda model, samples: fits.append((model, len(samples)))
-    )
+    monkeypatch.setattr(AdjacencyAutoencoder, "fit", lambda model, samples: fits.append((model, len(samples))))
     vectors("dyngraph2vec-ae[warm_start=false]", stream(*["a-b"] * 10))
     assert [count for _, count in fits] == [0, 0, 1, 2, 3, 4, 5, 6, 7, 8]
     assert len({id(model) for model, _ in fits}) == 10
@@ -75,10 +73,7 @@ def test_the_lstm_learns_to_reproduce_its_walks(attention):
     from bench.methods.blocks.walk_autoencoder import WalkAutoencoder
 
     rng = np.random.default_rng(0)
-    walks, start = (
-        rng.integers(20, size=(60, 3), dtype=np.int32),
-        rng.normal(size=(21, 16)).astype(np.float32),
-    )
+    walks, start = (rng.integers(20, size=(60, 3), dtype=np.int32), rng.normal(size=(21, 16)).astype(np.float32))
     model = WalkAutoencoder(16, Lstm(64, attention=attention, lstm_rate=0.01, min_steps=250), rng)
     losses = model.fit(walks, start, np.arange(21))
     assert losses[0] == pytest.approx(np.log(20), abs=0.1)

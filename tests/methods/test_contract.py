@@ -59,8 +59,7 @@ def test_temporal_methods_use_their_history_and_static_ones_do_not(method):
                     source, target, np.full(len(source), float(index)), np.ones(len(source), np.float32)
                 )
                 yield replace(
-                    bench.TemporalGraph(events, np.array([0, len(source)]), [""] * 25).snapshot(0),
-                    index=index,
+                    bench.TemporalGraph(events, np.array([0, len(source)]), [""] * 25).snapshot(0), index=index
                 )
 
         return list(matrices(run.updates(snapshots())))[-1]
@@ -69,9 +68,7 @@ def test_temporal_methods_use_their_history_and_static_ones_do_not(method):
 
 
 @pytest.mark.parametrize("trait", ["directed", "weighted"])
-@pytest.mark.parametrize(
-    "method", [name for name in METHODS if name not in ("random", "edgebank", "adamic-adar")]
-)
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("random", "edgebank", "adamic-adar")])
 def test_directions_and_weights_are_honoured_or_refused(method, trait):
     if trait in registered(Method)[method].plugin.refuses:
         pytest.skip("refused by name")

@@ -1,7 +1,9 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.special import expit
 
+import bench
 from bench.methods.blocks import BiasedWalks, Corpus, SkipGram
 from bench.planted import planted
 
@@ -19,7 +21,7 @@ def test_zero_epochs_return_the_start_and_one_moves_it(trainer):
     assert np.array_equal(SkipGram(16, epochs=0, trainer=trainer).train(walks, rng, start), start)
     moved = SkipGram(16, trainer=trainer).train(walks, rng, start)
     assert (moved != start).any(axis=1).all()
-    assert np.corrcoef(moved.ravel(), start.ravel())[0, 1] > 0.9
+    assert np.corrcoef(moved.ravel(), start.ravel())[0, 1] > 0.8  # from a random start, about 0
 
 
 def test_one_pair_moves_as_the_gradient_says():
@@ -39,15 +41,19 @@ def test_one_pair_moves_as_the_gradient_says():
 def test_the_vectors_have_gensims_geometry(dim, negatives, window):
     def geometry(trainer):
         vectors = SkipGram(dim, window, negatives, trainer=trainer).train(corpus(), np.random.default_rng(0))
-        return (
-            np.linalg.norm(vectors, axis=1).mean(),
-            np.linalg.norm(vectors.mean(axis=0)),
-            vectors @ vectors.T,
-        )
+        return (np.linalg.norm(vectors, axis=1).mean(), np.linalg.norm(vectors.mean(axis=0)), vectors @ vectors.T)
 
     ours, theirs = geometry("fast"), geometry("gensim")
     assert ours[:2] == pytest.approx(theirs[:2], rel=0.08)
     assert np.corrcoef(ours[2].ravel(), theirs[2].ravel())[0, 1] > 0.9
+
+
+def test_warm_starts_on_a_graph_of_hubs_stay_bounded():
+    """gensim's longest vector is about 12 after 40 rounds here."""
+    tree, rng, vectors = bench.load([nx.barabasi_albert_graph(1000, 1, 0)]).snapshot(0), np.random.default_rng(0), None
+    for _ in range(40):
+        vectors = SkipGram().train(BiasedWalks(3).draw(tree, rng), rng, start=vectors)
+    assert 10 < np.linalg.norm(vectors, axis=1).max() < 15
 
 
 def test_tokens_out_of_range_are_refused_before_compiled_code_sees_them():

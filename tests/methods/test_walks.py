@@ -48,9 +48,7 @@ def test_second_order_steps_match_the_definition(seed, p, q, directed, weighted)
     tokens = BiasedWalks(8000, 3, p, q).draw(snapshot, np.random.default_rng(seed)).tokens
     for last, node in zip(*matrix.nonzero(), strict=True):
         following = tokens[(tokens[:, 0] == last) & (tokens[:, 1] == node), 2]
-        odds = matrix[node] * np.where(
-            np.arange(len(matrix)) == last, 1 / p, np.where(matrix[last] > 0, 1, 1 / q)
-        )
+        odds = matrix[node] * np.where(np.arange(len(matrix)) == last, 1 / p, np.where(matrix[last] > 0, 1, 1 / q))
         if not odds.any():
             assert (following == -1).all()
             continue

@@ -45,13 +45,7 @@ def results(means, task="link-prediction", metric="auc", baselines=(), standard=
     run["datasets"] = {name: {"title": name, "standard": standard} for _, name in means}
     run["tasks"] = {
         task: plugin
-        | {
-            "title": task,
-            "name": task,
-            "metrics": [metric],
-            "lower_is_better": task == "timing",
-            "protocols": {},
-        }
+        | {"title": task, "name": task, "metrics": [metric], "lower_is_better": task == "timing", "protocols": {}}
     }
     run["cells"] = [
         {
@@ -65,9 +59,7 @@ def results(means, task="link-prediction", metric="auc", baselines=(), standard=
         }
         for method, dataset in means
     ]
-    return Results(
-        run, {"results": table("results", rows), "steps": table("steps", steps), "maps": table("maps", [])}
-    )
+    return Results(run, {"results": table("results", rows), "steps": table("steps", steps), "maps": table("maps", [])})
 
 
 def tables(found):
@@ -82,11 +74,7 @@ def rendered(found):
 def test_bold_goes_to_the_best_and_to_all_that_cannot_be_told_from_it():
     means = {("a", "d"): 0.801, ("b", "d"): 0.8, ("c", "d"): 0.7}
     rows = tables(results(means))[0].bands[0]
-    assert [(row[1].text, row[1].bold) for row in rows] == [
-        ("0.801", True),
-        ("0.800", True),
-        ("0.700", False),
-    ]
+    assert [(row[1].text, row[1].bold) for row in rows] == [("0.801", True), ("0.800", True), ("0.700", False)]
     assert all(0.002 < float(row[1].margin) < 0.01 for row in rows)
 
 
@@ -104,9 +92,7 @@ def test_a_baseline_that_wins_stands_apart_and_is_called_out():
 
 
 def test_ranks_use_shared_datasets_only_and_the_diagram_needs_six():
-    means = {
-        (method, f"d{at}"): score for at in range(6) for method, score in (("a", 0.9), ("b", 0.8), ("c", 0.7))
-    }
+    means = {(method, f"d{at}"): score for at in range(6) for method, score in (("a", 0.9), ("b", 0.8), ("c", 0.7))}
     means |= {("b", "d6"): 0.1, ("c", "d6"): 0.9}
     model = tables(results(means))[0]
     assert (model.header[-1], [row[-1].value for row in model.bands[0]]) == ("Mean rank (6)", [1, 2, 3])
@@ -147,9 +133,7 @@ def test_timings_from_unlike_hardware_are_marked_and_have_no_winner():
 @pytest.fixture
 def awkward():
     return rendered(
-        results(
-            {(name, dataset): 0.5 + at / 20 for at, name in enumerate(AWKWARD) for dataset in AWKWARD[:3]}
-        )
+        results({(name, dataset): 0.5 + at / 20 for at, name in enumerate(AWKWARD) for dataset in AWKWARD[:3]})
     )
 
 
@@ -170,9 +154,7 @@ def test_markdown_html_and_latex_have_the_same_numbers(awkward):
         return re.findall(r"(?<![\d.\"])0\.\d{3}(?!\d)", text)
 
     html = re.search(r"<table.*?</table>", (awkward / "report.html").read_text(), re.S)[0]
-    markdown, latex = (
-        (awkward / f"tables/link-prediction-auc.{suffix}").read_text() for suffix in ("md", "tex")
-    )
+    markdown, latex = ((awkward / f"tables/link-prediction-auc.{suffix}").read_text() for suffix in ("md", "tex"))
     assert numbers(html) == numbers(markdown) == numbers(latex)
     assert len(numbers(html)) == 2 * 3 * len(AWKWARD)
 

@@ -12,9 +12,7 @@ def share_declared(steps, correlation, shift=0.0):
     return np.mean([estimate(row[None]).p_value < 0.05 for row in series])
 
 
-@pytest.mark.parametrize(
-    ("steps", "correlation"), [(7, 0.3), (12, 0.5), (30, 0), (30, 0.5), (30, 0.6), (60, 0.7)]
-)
+@pytest.mark.parametrize(("steps", "correlation"), [(7, 0.3), (12, 0.5), (30, 0), (30, 0.5), (30, 0.6), (60, 0.7)])
 def test_autocorrelated_steps_with_no_difference_seldom_get_a_winner(steps, correlation):
     assert share_declared(steps, correlation) <= 0.07
 

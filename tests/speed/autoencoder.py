@@ -37,12 +37,8 @@ def ours(name):
     def predicted():
         from bench.methods.blocks.adjacency_networks import decode
 
-        weights = {
-            name: weight.values for name, weight in zip(model.network.shapes, model.weights, strict=True)
-        }
-        hidden = decode(
-            model.net, lambda name, *_: weights[name], model.encode(window, target.active)
-        ).numpy()
+        weights = {name: weight.values for name, weight in zip(model.network.shapes, model.weights, strict=True)}
+        hidden = decode(model.net, lambda name, *_: weights[name], model.encode(window, target.active)).numpy()
         columns = model.last[np.arange(target.num_nodes)]
         return hidden @ columns[:, :-1].T + columns[:, -1]
 
@@ -58,9 +54,7 @@ def dense(name):
     for width in (500, 300, 128, 300, 500):
         layers += [keras.layers.Dense(width, kernel_regularizer=penalty), keras.layers.LeakyReLU(0.3)]
     model = keras.Sequential([*layers, keras.layers.Dense(wanted.shape[1], kernel_regularizer=penalty)])
-    model.compile(
-        "adam", lambda y, x: keras.ops.sum(keras.ops.square((x - y) * (1 + (SETTINGS.beta - 1) * y)), -1)
-    )
+    model.compile("adam", lambda y, x: keras.ops.sum(keras.ops.square((x - y) * (1 + (SETTINGS.beta - 1) * y)), -1))
     model.fit(inputs[:130], wanted[:130], batch_size=128, verbose=0)
     return (
         lambda: model.fit(inputs, wanted, batch_size=128, epochs=SETTINGS.epochs, verbose=0),

@@ -15,9 +15,7 @@ from bench.planted import planted
 
 def write_problem(folder, nodes):
     graph = planted(nodes, snapshots=6, degree=6, seed=11)
-    events = pd.DataFrame(
-        {"source": graph.events.source, "target": graph.events.target, "time": graph.events.time}
-    )
+    events = pd.DataFrame({"source": graph.events.source, "target": graph.events.target, "time": graph.events.time})
     events.to_csv(folder / "edges.csv", index=False)
     pd.Series(graph.labels_at(0), name="label").rename_axis("node").to_csv(folder / "labels.csv")
 
@@ -31,9 +29,7 @@ def seconds(call):
 
 
 def command(line):
-    return lambda: subprocess.run(
-        [sys.executable, "-m", "bench", *line.split()], check=True, capture_output=True
-    )
+    return lambda: subprocess.run([sys.executable, "-m", "bench", *line.split()], check=True, capture_output=True)
 
 
 def paths():

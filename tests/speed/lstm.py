@@ -33,10 +33,7 @@ def judge(walks, decode, outputs):
         with torch.no_grad():
             logits = decode(tokens).flatten(0, 1) @ outputs(vocabulary).T
         wanted = torch.from_numpy(np.searchsorted(vocabulary, tokens.ravel()))
-        total, count = (
-            total + nn.functional.cross_entropy(logits, wanted, reduction="sum"),
-            count + tokens.size,
-        )
+        total, count = (total + nn.functional.cross_entropy(logits, wanted, reduction="sum"), count + tokens.size)
     return f"{total / count:.2f} (untrained {np.log(len(vocabulary)):.2f}), {(walks >= 0).sum():,} tokens"
 
 
@@ -58,11 +55,7 @@ def plain(name, sampled):
     """Padded batches, library optimisers, and autograd throughout."""
     walks, vectors, rng = problem(name)
     inputs = nn.Embedding.from_pretrained(torch.from_numpy(vectors), freeze=False, sparse=True)
-    outputs, encoder, decoder = (
-        nn.Embedding(len(vectors), 128, sparse=sampled),
-        nn.LSTM(128, 128),
-        nn.LSTM(128, 128),
-    )
+    outputs, encoder, decoder = (nn.Embedding(len(vectors), 128, sparse=sampled), nn.LSTM(128, 128), nn.LSTM(128, 128))
     nn.init.uniform_(outputs.weight, -0.09, 0.09)
     sparse, dense = [inputs.weight], [*encoder.parameters(), *decoder.parameters()]
     (sparse if sampled else dense).append(outputs.weight)

@@ -38,9 +38,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for count in (100_000, 10_000_000):
             write_events(path := Path(folder) / "edges.csv", count)
-            compare(
-                f"{count:,} events, cut in 50",
-                {"dyngraph-bench": ours, "pandas": plain},
-                path,
-                quality="nodes",
-            )
+            compare(f"{count:,} events, cut in 50", {"dyngraph-bench": ours, "pandas": plain}, path, quality="nodes")

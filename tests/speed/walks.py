@@ -42,9 +42,7 @@ def gensim(nodes, walks, length):
     corpus = BiasedWalks(walks, length).draw(graph, np.random.default_rng(0))
     model, sentences = SkipGram().gensim_model(corpus.tokens.ravel(), seed=0)
     words = [str(node) for node in graph.active]
-    return lambda: model.train(sentences, total_examples=len(sentences), epochs=1), lambda _: judge(
-        model.wv[words]
-    )
+    return lambda: model.train(sentences, total_examples=len(sentences), epochs=1), lambda _: judge(model.wv[words])
 
 
 def fastnode2vec(nodes, walks, length):
@@ -65,11 +63,7 @@ def ensmallen(nodes, walks, length):
     import ensmallen
 
     graph, judge = problem(nodes)
-    table = (
-        pd.DataFrame({"source": graph.events.source, "target": graph.events.target})
-        .astype(str)
-        .astype(object)
-    )
+    table = pd.DataFrame({"source": graph.events.source, "target": graph.events.target}).astype(str).astype(object)
     edges = ensmallen.Graph.from_pd(False, table, edge_src_column="source", edge_dst_column="target")
     # Its window is fixed, and ours is drawn from 1 to 10. At 5 it trains slightly fewer pairs than we do.
     model = ensmallen.models.SkipGram(

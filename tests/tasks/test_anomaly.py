@@ -19,18 +19,11 @@ def test_stars_follow_the_protocol(seed, trait):
     graphs = [nx.gnm_random_graph(60, 60, seed + index, directed=True) for index in range(10)]
     graph = bench.load(graphs, **{trait: True} if trait else {})
     starred = with_stars(graph, seed)
-    assert sorted({(t, age) for t, _, _, age in starred.planted}) == [
-        (2, 0),
-        (3, 1),
-        (4, 2),
-        (7, 0),
-        (8, 1),
-        (9, 2),
-    ]
+    assert sorted({(t, age) for t, _, _, age in starred.planted}) == [(2, 0), (3, 1), (4, 2), (7, 0), (8, 1), (9, 2)]
     assert np.array_equal(starred.nodes_seen, graph.nodes_seen)
     assert (np.diff(starred.events.time) >= 0).all()
     for index in range(10):
-        _, hubs, leaves, ages = starred.planted[starred.planted[:, 0] == index].T
+        _, hubs, leaves, _ = starred.planted[starred.planted[:, 0] == index].T
         real, fake = set(graph.edge_keys(index)), set(pair_keys(hubs, leaves, graph.directed))
         assert set(starred.edge_keys(index)) == real | fake and not real & fake
         if index in (2, 7):
@@ -68,9 +61,7 @@ def test_the_balanced_forest_is_as_good_as_scikit_learns_own():
     from sklearn.ensemble import RandomForestClassifier
 
     rng = np.random.default_rng(0)
-    rare, common = (
-        rng.normal(shift, size=(count, 9)).astype(np.float32) for shift, count in ((0.5, 400), (0, 2400))
-    )
+    rare, common = (rng.normal(shift, size=(count, 9)).astype(np.float32) for shift, count in ((0.5, 400), (0, 2400)))
     queries = np.concatenate([rare[200:], common[2000:]])
     ours = forest_votes(rare[:200], common[:2000], queries, 50, 1000, rng)
     forest = RandomForestClassifier(50, random_state=0).fit(

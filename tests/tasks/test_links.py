@@ -24,9 +24,7 @@ def constant(snapshots, rng):
 
 
 def named(graph, keys):
-    return {
-        "".join(sorted(graph.names[node] for node in pair)) for pair in zip(*pair_ends(keys), strict=True)
-    }
+    return {"".join(sorted(graph.names[node] for node in pair)) for pair in zip(*pair_ends(keys), strict=True)}
 
 
 def test_ties_favour_nobody():
@@ -53,19 +51,14 @@ def test_a_crowded_graph_gives_what_negatives_it_has_and_reports_the_shortfall()
 
 
 @given(
-    st.integers(0, 999),
-    st.integers(1, 40),
-    st.sampled_from(["", "directed", "bipartite", "cumulative"]),
-    st.booleans(),
+    st.integers(0, 999), st.integers(1, 40), st.sampled_from(["", "directed", "bipartite", "cumulative"]), st.booleans()
 )
 def test_pairs_are_what_the_protocol_says(seed, edges, trait, strict):
     graphs = [nx.gnm_random_graph(8 + 2 * index, edges, seed + index, directed=True) for index in range(4)]
     graph = bench.load(graphs, **{trait: True} if trait else {})
     for step in steps(bench.Evaluation(graph, seed, strict)):
         now, before = set(graph.edge_keys(step.index)), set(graph.edge_keys(step.index - 1))
-        eligible = set(
-            itertools.chain(*map(graph.active, range(0 if strict else step.index - 1, step.index)))
-        )
+        eligible = set(itertools.chain(*map(graph.active, range(0 if strict else step.index - 1, step.index))))
         wanted = now - before if graph.cumulative else now
         assert set(step.positive) == {key for key in wanted if set(pair_ends(key)) <= eligible}
         assert len(set(step.negative)) == len(step.negative) <= len(step.positive)
@@ -91,9 +84,7 @@ def test_vectors_that_hold_their_own_snapshot_cannot_predict_an_unrelated_next_o
             yield np.pad(basis * np.sqrt(values), ((0, 0), (0, 60 - graph.num_nodes)))
 
     unrelated = bench.load([nx.gnm_random_graph(60, 400, seed) for seed in range(10)])
-    assert np.mean(list(evaluate(link_prediction, memorise, unrelated)["auc"].values())) == pytest.approx(
-        0.5, abs=0.04
-    )
+    assert np.mean(list(evaluate(link_prediction, memorise, unrelated)["auc"].values())) == pytest.approx(0.5, abs=0.04)
     repeated = bench.load([nx.gnm_random_graph(60, 400, 0)] * 10)
     assert min(evaluate(link_prediction, memorise, repeated)["auc"].values()) > 0.95
 
@@ -107,16 +98,13 @@ def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_t
             yield lambda u, v: latest["graph"].adjacency[u, v] + (u < v) - np.arange(len(u)) / len(u)
 
     unrelated = bench.load([nx.gnm_random_graph(80, 400, seed) for seed in range(10)])
-    assert np.mean(list(evaluate(link_prediction, cheat, unrelated)["auc"].values())) == pytest.approx(
-        0.5, abs=0.03
-    )
+    assert np.mean(list(evaluate(link_prediction, cheat, unrelated)["auc"].values())) == pytest.approx(0.5, abs=0.03)
 
 
 def test_strict_scores_new_repeated_and_historical_apart():
     graph = stream("a-b c-d e-f g-h", "a-b c-d e-f g-h", "a-b a-c", history=2)
     scores = {
-        name: by_step[2]
-        for name, by_step in evaluate(link_prediction, "edgebank", graph.head(3), strict=True).items()
+        name: by_step[2] for name, by_step in evaluate(link_prediction, "edgebank", graph.head(3), strict=True).items()
     }
     # Both historical negatives are in the bank: a-b ties with them, and a-c loses.
     assert scores["auc_historical"] == 0.25
