@@ -87,7 +87,8 @@ def _select(block: Block, layout: Layout, form: Form, name: str, dropped: Counte
 
 def from_text(text: str, form: Form, name: str, given: str | None = None) -> Columns:
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    layout, dropped = layouts.infer(text, form, name, given), Counter[str]()
+    layout = layouts.infer(text, form, name, given)
+    dropped = Counter({"title": layout.titles})
     parts = [
         _select(block, layout, form, name, dropped) for block in blocks(text, layout.separator, layout.first_line, name)
     ]

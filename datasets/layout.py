@@ -54,6 +54,8 @@ class Layout:
     width: int
     header: list[str] = field(default_factory=list)
     bipartite: bool = False
+    # Lines above the table that are neither comments nor its header.
+    titles: int = 0
 
     def describe(self) -> str:
         roles = {place: role for role, place in self.columns.items()}
@@ -145,13 +147,17 @@ def _time_comes_first(first: list[str], second: list[str], third: list[str]) -> 
         return True
     if not _is_rising(first) or _is_rising(third):
         return False
-    return _overlap(second, third) > _overlap(first, second) or _overlap(first, second) == 0
+    # The two columns of nodes share their values. In a few rows, chance overlaps prove little.
+    ends, later_ends = _overlap(first, second), _overlap(second, third)
+    return later_ends > ends or ends == 0 if len(first) >= 20 else ends == 0 and later_ends > 0.5
 
 
 def _guessed_columns(rows: list[list[str]], width: int, form: Form, name: str, konect: bool) -> dict[str, int]:
     """The columns of a file whose header, if any, says nothing."""
     columns = dict(zip(form.required, range(width), strict=False))
     cells = [[row[place] for row in rows if len(row) >= width] for place in range(width)]
+    if not cells[0]:  # no whole row; reading the first will say what it lacks
+        return columns
     if form is LABELS:
         if width == 3 and all(map(_is_time, cells[2])):
             raise BenchError(f"{name}: three columns and no header. Add one, such as node,label,time.")
@@ -210,15 +216,54 @@ def _with_clock(columns: dict[str, int], rows: list[list[str]], header: list[str
     return columns
 
 
-def _is_header(row: list[str], later: list[list[str]], form: Form) -> bool:
-    named = len(named_columns(row, form))
-    if any(map(_is_time, row)):
-        return named >= len(form.required)
-    if form is EDGES:  # an event has a time
-        return True
-    repeated = any(cell in other for other in later for cell in row)
-    numbers_follow = bool(later) and all(any(map(_is_time, other)) for other in later)
-    return not repeated and (named >= len(form.required) or (numbers_follow and (form is LABELS or named > 0)))
+def _recurs(row: list[str], later: list[list[str]]) -> bool:
+    """Whether a row's first cells come up again below, as the names in a broken first row would."""
+    return any(cell in other for other in later if other != row for cell in row[:2] if cell)
+
+
+def _has_numeric_ids(rows: list[list[str]]) -> bool:
+    return bool(rows) and all(_is_time(row[0]) for row in rows[-5:])
+
+
+def _is_header(row: list[str], later: list[list[str]], form: Form, width: int) -> bool:
+    if len(named_columns(row, form)) >= len(form.required):
+        return form is EDGES or not _recurs(row, later)
+    wordy = len(row) == width and sum(map(bool, row)) >= len(form.required) and not any(map(_is_time, row))
+    return wordy and not _recurs(row, later) and (form is EDGES or _has_numeric_ids(later))
+
+
+def _is_title(row: list[str], later: list[list[str]], form: Form, width: int) -> bool:
+    if not later or (len(row) <= width and _recurs(row, later)) or _is_time(row[0]):
+        return False
+    misshapen = len(row) != width or sum(map(bool, row)) < len(form.required)
+    return misshapen or (_has_numeric_ids(later) and not _is_time(row[1]))
+
+
+def _preamble(
+    filled: dict[int, str], rows: dict[int, list[str]], separator: str, form: Form, width: int
+) -> tuple[int, list[str], int]:
+    """The table's first line, its header and the number of title lines. A header may be a comment."""
+    header, skipped, plain_header = list[str](), 0, False
+    for number in sorted(filled):
+        words = _trimmed(split_line(re.sub(r"^\s*(#|%|//)+ *", "", filled[number]), separator))
+        words = words[0].split() if len(words) == 1 and number not in rows else words
+        named = len(named_columns(words, form)) >= len(form.required)
+        if number not in rows:
+            header = words if named and len(words) == width else header
+            continue
+        later = [row for other, row in rows.items() if other > number][:200]
+        if skipped == _LONGEST_PREAMBLE:
+            break
+        if _is_header(words, later, form, width) and (named or not header):
+            header, plain_header = words, True
+            if named:
+                return number + 1, header, skipped
+        elif header or not _is_title(rows[number], later, form, width):
+            break
+        skipped += 1
+    else:
+        number += 1
+    return number, header, skipped - plain_header
 
 
 def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
@@ -226,37 +271,17 @@ def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
     head = (head if len(text) <= _SAMPLE_CHARACTERS else head[:-1] or head)[:_SAMPLE_LINES]
     filled = {number: line for number, line in enumerate(head, 1) if line.strip(' \t,;|"')}
     plain = {number: line for number, line in filled.items() if not re.match(r"\s*(#|%|//)(\W|$)|sep=.$", line)}
-    if not plain:
-        raise BenchError(f"{name} has no rows.")
     least = len(form.required)
     separator = _separator(list(plain.values()), least)
-    rows = {number: _trimmed(split_line(line, separator)) for number, line in plain.items()}
-    width = max(
-        Counter(map(len, list(rows.values())[-200:])).items(), key=lambda pair: (pair[0] >= least, pair[1], pair[0])
-    )[0]
+    rows = {number: row for number, line in plain.items() if (row := _trimmed(split_line(line, separator)))}
+    if not rows:
+        raise BenchError(f"{name} has no rows.")
+    widths = Counter(map(len, list(rows.values())[-200:]))
+    width = max(widths, key=lambda cells: (cells >= least, widths[cells], cells))
     if width < least:
-        raise BenchError(
-            f"{name}, line {min(rows)}: a row needs {', '.join(form.required)}, and this one has {width} cells."
-        )
-
-    # A header may have a title above it, and may be written as a comment.
-    first, header = min(rows), list[str]()
-    for number in sorted(filled)[:_LONGEST_PREAMBLE]:
-        words = _trimmed(split_line(re.sub(r"^\s*(#|%|//)+ *", "", filled[number]), separator))
-        words = words if len(words) > 1 or number in rows else words[0].split() if words else []
-        later = [row for other, row in rows.items() if other > number][:200]
-        full = len(named_columns(words, form)) >= least
-        if number not in rows:
-            header = words if full and len(words) == width else header
-        elif sum(map(bool, words)) >= least and _is_header(words, later, form) and (full or len(words) == width):
-            first, header = number + 1, words
-            if full:
-                break
-        elif _is_title(rows[number], later, width, least) and not header:
-            first = number + 1
-        else:
-            first = number
-            break
+        needs = ", ".join(form.required)
+        raise BenchError(f"{name}, line {min(rows)}: a row needs {needs}, and this one has {width} cells.")
+    first, header, titles = _preamble(filled, rows, separator, form, width)
     body = [row for number, row in rows.items() if number >= first]
     if not body:
         raise BenchError(f"{name} has a header and no rows.")
@@ -270,13 +295,4 @@ def infer(text: str, form: Form, name: str, given: str | None = None) -> Layout:
         columns = _guessed_columns(body, width, form, name, bool(konect))
     # In KONECT's and JODIE's two-sided files, each side counts its ids from the start.
     sided = bool(konect and konect[1] == "bip") or [word.lower() for word in header[:2]] == ["user_id", "item_id"]
-    return Layout(separator, first, _with_clock(columns, body, header), max(width, len(header)), header, sided)
-
-
-def _is_title(row: list[str], later: list[list[str]], width: int, least: int) -> bool:
-    """Words above the table, unlike a first row that is merely broken: none of them comes up again."""
-    if not later or any(cell in other for other in later for cell in row[:2] if cell and len(row) <= width):
-        return False
-    wordy = not _is_time(row[0]) and any(character.isalpha() for character in row[0])
-    numeric_ids = all(_is_time(other[0]) for other in later[-5:])
-    return wordy and (len(row) != width or sum(map(bool, row)) < least or (numeric_ids and not _is_time(row[1])))
+    return Layout(separator, first, _with_clock(columns, body, header), max(width, len(header)), header, sided, titles)

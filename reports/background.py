@@ -10,9 +10,9 @@ from .tables import listed, text_table
 
 READING = (
     "A score is the mean over the scored steps and the seeds, with its 95% interval from a moving-block "
-    "bootstrap over steps. Bold marks the best of a column and all that a paired test cannot tell from it "
-    "(5% level, Holm's correction). Where no method is bold, the best is underlined. Baselines stand in "
-    "their own band."
+    "bootstrap over steps. The best method is underlined. Bold marks the best of a column, baselines included, "
+    "and all that a paired test cannot tell from it (5% level, Holm's correction). With few steps it can tell "
+    "little apart; more seeds help."
 )
 
 

@@ -34,7 +34,8 @@ def escape(text: str) -> str:
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
-    text = rf"\textbf{{{text}}}" if cell.bold else rf"\underline{{{text}}}" if cell.underlined else text
+    text = rf"\textbf{{{text}}}" if cell.bold else text
+    text = rf"\underline{{{text}}}" if cell.underlined else text
     text += rf"{{\scriptsize\,$\pm${cell.margin}}}" if cell.margin else ""
     return text + (rf"\textsuperscript{{{cell.mark}}}" if cell.mark else "")
 

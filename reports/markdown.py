@@ -13,7 +13,8 @@ def escape(text: str) -> str:
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
-    text = f"**{text}**" if cell.bold else f"<ins>{text}</ins>" if cell.underlined else text
+    text = f"**{text}**" if cell.bold else text
+    text = f"<ins>{text}</ins>" if cell.underlined else text
     return text + (f" ±{cell.margin}" if cell.margin else "") + (f"<sup>{cell.mark}</sup>" if cell.mark else "")
 
 

@@ -26,7 +26,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     def is_numeric(self, column: int) -> bool:
-        return any(row[column].value is not None for band in self.bands for row in band)
+        return any(row[column].value is not None or row[column].text == "n/a" for band in self.bands for row in band)
 
 
 @dataclass(frozen=True)

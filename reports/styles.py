@@ -2,8 +2,9 @@
 
 from .scores import PAPER_METHODS, Scores
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and two of Paul Tol's.
-COLOURS = ["#56B4E9", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#332288", "#882255"]
+# Okabe and Ito's colours, then Paul Tol's muted ones: both sets are made for colour-blind readers.
+COLOURS = ["#56B4E9", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"]
+COLOURS += ["#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677", "#DDCC77"]
 MARKERS = ["o", "s", "^", "v", "D", "P", "X", "*", "<", ">", "p", "h", "d", "H", "8"]
 _DASHES = ["--", "-.", "-"]
 _BASELINE_GREYS, _BASELINE_MARKERS = ["#222222", "#777777"], ["x", "+", "1", "2", "3", "4", "|"]

@@ -63,7 +63,8 @@ class _Notes:
 def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes) -> dict[str, Cell]:
     compared = view.methods if view.relative_to is None and len(view.methods) > 1 else []
     leaders = scores.leaders(view.task, dataset, metric, compared)
-    best_method = scores.ranked(view.task, dataset, metric, (m for m in compared if not scores.is_baseline(m)))[:1]
+    methods = [method for method in compared if not scores.is_baseline(method)]
+    best_method = scores.ranked(view.task, dataset, metric, methods)[: len(methods) > 1]
     machines = {method: scores.machines(view.task, dataset, method) for method in view.methods}
     unlike = scores.run["tasks"][view.task]["name"] == "timing" and len(set().union(*machines.values())) > 1
     seeds = max((len(entry.means) for entry in scores.columns[view.task, dataset, metric].values()), default=0)
@@ -87,7 +88,7 @@ def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes
             entry.mean,
             margin,
             bold=method in leaders and not unlike,
-            underlined=method in best_method and method not in leaders and not unlike,
+            underlined=method in best_method and not unlike,
             mark=",".join(map(notes.mark, remarks)),
         )
     return cells

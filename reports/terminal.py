@@ -2,6 +2,7 @@
 
 from rich import box
 from rich.console import Console
+from rich.style import Style
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -13,7 +14,7 @@ def _plain(text: str) -> str:
 
 
 def _cell(cell: Cell) -> Text:
-    text = Text(_plain(cell.text), "bold" if cell.bold else "underline" if cell.underlined else "")
+    text = Text(_plain(cell.text), Style(bold=cell.bold, underline=cell.underlined))
     return Text.assemble(
         text, (f" ±{cell.margin}" if cell.margin else "", "dim"), f" ({cell.mark})" if cell.mark else ""
     )

@@ -107,6 +107,7 @@ def test_one_undirected_edge_whichever_way_it_is_written():
 
 
 def test_times_are_ordered_as_numbers():
+    assert list(load("1,2,10\n3,4,2\n5,6,9\n").events.time) == [2, 9, 10]
     assert list(load("a,b,10\nb,c,2\nc,d,9\n").events.time) == [2, 9, 10]
 
 
@@ -190,6 +191,7 @@ def test_cuts(times, options, sizes):
         ("u;v;t\na;b;1,234\n", {}, "decimal comma or a thousands"),
         ("20 1 2\n20 2 3\n40 3 1\n60 1 2\n", {}, "--columns time,source,target"),
         ("1 2 5 3\n2 3 4 9\n", {}, "--columns"),
+        ("ann,bob,soon\nann,cy,1\nbob,cy,2\n", {}, "line 1: the time 'soon'"),
         ("row,source,target\n1,a,b\n", {}, "clearly the time"),
         ("a,b,0\nb,c,1000000000\n", {"snapshots": "1s"}, "1,000,000,001 snapshots; the limit is 10,000"),
         (CLEAN, {"snapshots": "mnth"}, "Did you mean 'month'"),
