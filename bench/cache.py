@@ -79,7 +79,7 @@ class Cache:
             for index, update in enumerate(updates):
                 for part, array in zip(Update._fields, update, strict=True):
                     with archive.open(f"{part}_{index}.npy", "w", force_zip64=True) as member:
-                        np.save(member, array)
+                        np.save(member, np.asarray(array))
             archive.writestr("record.json", json.dumps(record()))
 
     def updates(self, name: str) -> Iterator[Update]:

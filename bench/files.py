@@ -51,6 +51,5 @@ def read_csv(path: Path, text: list[str]) -> Any:
         dtype=dict.fromkeys(text, "str"),
         keep_default_na=False,
         na_values={name: [""] for name in numbers},
-        float_precision="round_trip",
     )
     return frame.assign(**{name: frame[name].str.removeprefix("'") for name in text if name in frame})

@@ -39,7 +39,7 @@ def _read(source: Any, settings: Mapping[str, Any]) -> TemporalGraph:
     if isinstance(settings.get("columns"), list | tuple):
         settings["columns"] = ",".join(settings["columns"])
     options = DataOptions(**parameters.validate("data", _OPTIONS, settings))
-    return folder_module("datasets.reading").read(source, options, labels)
+    return folder_module("datasets.readers.reading").read(source, options, labels)
 
 
 def _compact_key(choice: Choice[Dataset]) -> str:

@@ -67,7 +67,7 @@ def _annotations(owner: Any) -> dict[str, Any]:
 
 def declared(function: Callable[..., Any], given: int) -> dict[str, Parameter]:
     """The parameters of a function after its first `given` arguments."""
-    found = {}
+    found: dict[str, Parameter] = {}
     hints = _annotations(function)
     for name, argument in list(inspect.signature(function).parameters.items())[given:]:
         default = argument.default

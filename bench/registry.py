@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, TypeVar
@@ -24,6 +24,7 @@ from .sources import Sources
 
 P = TypeVar("P", bound=Plugin)
 FILE_MODULE = "_bench_plugin"
+_registered: dict[type[Plugin], dict[str, Any]] = {}
 # Code that shapes every result, whichever plugin runs.
 _CORE = ["bench.feed", "bench.alignment", "bench.evaluation", "bench.programs"]
 
@@ -138,9 +139,14 @@ def _declared_in(module: ModuleType, kind: type[P]) -> dict[str, P]:
     return {attribute: plugin for attribute, plugin in found.items() if not is_imported(plugin)} or found
 
 
-@cache
 def registered(kind: type[P]) -> dict[str, Entry[P]]:
     """The built-in and installed plugins of one kind, by name."""
+    if kind not in _registered:
+        _registered[kind] = _discover(kind)
+    return _registered[kind]
+
+
+def _discover(kind: type[P]) -> dict[str, Entry[P]]:
     entries: dict[str, Entry[P]] = {}
     package = importlib.import_module(f"bench.{kind.kind}s")
     for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
@@ -193,7 +199,7 @@ def _entries(kind: type[P], name: str) -> list[Entry[P]]:
         raise BenchError(f"A {kind.kind} file must be a Python file, and {path} is not.")
     from .precomputed import precomputed
 
-    return [Entry(precomputed(path))]
+    return [Entry[Any](precomputed(path))]
 
 
 def choose(kind: type[P], wanted: Any) -> list[Choice[P]]:

@@ -92,9 +92,9 @@ class Results:
         """All cells of both. Where both have one, the newer stands, unless it only lacks its dataset."""
         cells = {cell_name(record): record for record in self.run["cells"]}
         fresh = {
-            name: record
+            cell_name(record): record
             for record in newer.run["cells"]
-            if (name := cell_name(record)) not in cells or not record.get("gap")
+            if cell_name(record) not in cells or not record.get("gap")
         }
         run = self.run | {name: value for name, value in newer.run.items() if value is not None}
         run["cells"] = list((cells | fresh).values())

@@ -98,7 +98,7 @@ class Sources:
             sys.modules.update(hidden)
 
 
-class _RecordedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class _RecordedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:
         self.modules = modules
 

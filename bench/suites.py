@@ -65,9 +65,13 @@ class Suite(_Strict):
     table: list[Table] = []
     figure: list[Figure] = []
 
+    @property
+    def views(self) -> list[Table | Figure]:
+        return [*self.table, *self.figure]
+
     def grids(self) -> Iterator[Cells]:
         yield from self.cells
-        for view in (*self.table, *self.figure):
+        for view in self.views:
             yield Cells(methods=view.labels, datasets=view.datasets, tasks=[view.task])
 
 
@@ -78,7 +82,7 @@ def as_labelled(suite: Suite) -> dict[str, Any]:
     from .registry import choose, choose_one
 
     suite = suite.model_copy(update={"cells": []}, deep=True)
-    for view in (*suite.table, *suite.figure):
+    for view in suite.views:
         view.task = choose_one(Task, view.task).label
         view.methods = [choice.label for method in view.methods for choice in choose(Method, method)]
         view.datasets = [request.label for request in requests(view.datasets, {})]

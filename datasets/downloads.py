@@ -45,7 +45,7 @@ class Download:
 
     def _fault(self, path: Path) -> str | None:
         """Why a file is not this one, if it is not."""
-        from .rows import read_bytes
+        from .readers.rows import read_bytes
 
         if self.sha256 is None:
             return None if zipfile.is_zipfile(path) else "it is not a whole zip archive"
@@ -64,7 +64,7 @@ class Download:
         """The file from one source, in a scratch folder, in the container that its name promises."""
         import pooch
 
-        from .rows import read_bytes
+        from .readers.rows import read_bytes
 
         if "://" not in source:
             return Path(shutil.copyfile(source, folder / self.name))
@@ -96,7 +96,7 @@ class Download:
                     if not (fault := self._fault(arrived)):
                         return arrived.replace(self.path)
                 except requests.HTTPError as error:
-                    fault = f"HTTP {error.response.status_code}"
+                    fault = f"HTTP {getattr(error.response, 'status_code', 'error')}"
                 except (requests.ConnectionError, requests.Timeout):
                     fault = "no connection"
                 except (requests.RequestException, BenchError):

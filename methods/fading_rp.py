@@ -43,16 +43,16 @@ def fading_rp(
     far = int((dim - _ACTIVITY) * far_share)
     near = dim - _ACTIVITY - far
     bases, spread, memory, usual = NodeVectors(near + far), NodeVectors(far), None, np.empty(0)
-    length = np.float32((near + far) * np.sqrt(6 / (near + far)))  # makes half a row about 1 long
+    length = np.sqrt(6 * (near + far))  # makes half a row about 1 long
     for graph in snapshots:
         memory = faded(memory, decay, undirected(graph))
         memory.data[memory.data < forget_below * np.median(graph.events.weight if len(graph.active) else 0)] = 0
         memory.eliminate_zeros()
-        nodes = distinct(np.concatenate([memory.indices, graph.active]))
+        nodes = distinct(np.concatenate([np.flatnonzero(np.diff(memory.indptr)), graph.active]))
         local, active = among(memory, nodes), np.searchsorted(nodes, graph.active)
-        own = length * bases.at(graph, rng)[nodes]
-        close, last = smooth(local, own[:, :near], near_hops), spread.at(graph)
-        last[nodes] = smooth(local, (1 - carry) * own[:, near:] + carry * last[nodes], far_hops)
+        basis, last = bases.at(graph, rng), spread.at(graph)
+        close = smooth(local, nodes, near_hops, basis[:, :near], length, basis[:, :near], 0)
+        last[nodes] = smooth(local, nodes, far_hops, basis[:, near:], (1 - carry) * length, last, carry)
         degree, usual = degrees(graph), grown(usual, graph)
         activity = [
             np.log1p(decay * usual + degree),

@@ -44,7 +44,7 @@ def uase(snapshots: Snapshots, rng: Rng, *, dim: Count = 128, history: Count = 1
         ]
         seed = int(rng.integers(2**31))
         left, values, _ = randomized_svd(sparse.vstack(blocks).T, min(dim, len(nodes)), n_iter=4, random_state=seed)
-        rank = np.count_nonzero(values > 1e-4 * values[0])
+        rank = int(np.count_nonzero(values > 1e-4 * values[0]))
         basis = np.pad(left[:, :rank], ((0, 0), (0, dim - rank)))
         roots = np.pad(np.sqrt(values[:rank]), (0, dim - rank), constant_values=1)
         previous = anchors.at(graph)

@@ -57,7 +57,7 @@ def compose(results: Results) -> Document:
     tasks = [view for task in run["tasks"] if (view := _whole_task(scores, task)).methods]
 
     tables, figures, shown, swept = list[Table](), list[Chart](), set[tuple[str, str, str]](), set[str]()
-    for wanted in (*suite.table, *suite.figure):
+    for wanted in suite.views:
         view = _suite_view(scores, wanted)
         shown |= {
             (method, dataset, view.task)

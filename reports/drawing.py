@@ -144,7 +144,7 @@ def _maps(figure: Figure, chart: Chart) -> Hovers:
         panels[frame] = figure.add_axes(box, xticks=[], yticks=[])
         panels[frame].set_title(f"snapshot {frame}", fontsize=7, y=1, pad=2)
     for frame, series in zip(chart.details["frames"], chart.series, strict=True):
-        look = _look(series) | {"linestyle": "", "markeredgewidth": 0, "alpha": 0.8}
+        look: dict[str, Any] = _look(series) | {"linestyle": "", "markeredgewidth": 0, "alpha": 0.8}
         (handles[series.label],) = panels[frame].plot(series.x, series.y, **look)
         yield from ((panels[frame], x, y, series.label) for x, y in zip(series.x, series.y, strict=True))
     if below:
@@ -168,6 +168,6 @@ def draw(chart: Chart) -> tuple[bytes, bytes, list[tuple[float, float, str]]]:
         hovers = list(_KINDS[chart.kind](figure, chart))
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    to_share = {axes: (axes.transData + figure.transFigure.inverted()).frozen() for axes in figure.axes}
+    to_share: dict[Any, Any] = {axes: (axes.transData + figure.transFigure.inverted()).frozen() for axes in figure.axes}
     shares = ((to_share[axes].transform((x, y)).tolist(), text) for axes, x, y, text in hovers)
     return svg.getvalue(), pdf.getvalue(), [(round(x, 4), round(1 - y, 4), text) for (x, y), text in shares]

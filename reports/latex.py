@@ -22,7 +22,7 @@ _SPECIAL = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
 
 def _character(character: str) -> str:
     """pdflatex stops at a character that its default fonts lack, so those appear by code point."""
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     settable = base.isascii() and base.isprintable() and set(accents) <= set("\u0300\u0301\u0302\u0303\u0308")
     fits = (settable and ord(character) < 256) or character in "ßøØåÅæÆçÇłŁ"
     return _SPECIAL.get(character) or (character if fits else f"(U+{ord(character):04X})")

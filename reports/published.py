@@ -33,7 +33,7 @@ def published(scores: Scores, task: str, dataset: str, metric: str, relative_to:
 
 
 def comparison(scores: Scores, view: View) -> Table | None:
-    signed, rows, notes = view.relative_to is not None, [], {}
+    signed, rows, notes = view.relative_to is not None, [], dict[str, None]()
     for dataset, metric in view.columns:
         for method, theirs in published(scores, view.task, dataset, metric, view.relative_to).items():
             if method in view.methods and (entry := view.entry(scores, method, dataset, metric)):

@@ -1,6 +1,7 @@
 """The `bench` command: a thin layer over the Python interface."""
 
 import errno
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ app.add_typer(browsing.commands)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may not have ± or a node's letters
     try:
         app(prog_name="bench")
     except BenchError as error:

@@ -106,4 +106,4 @@ def report(
     out: Annotated[Path | None, Option(help="Where to merge them (the first).")] = None,
 ) -> None:
     """Render a results folder again, or merge several."""
-    bench.report(*folders or ["results"], out=out)
+    bench.report(*folders or [Path("results")], out=out)

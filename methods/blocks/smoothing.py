@@ -40,7 +40,20 @@ def _hops(indptr: Array, indices: Array, weights: Array, vectors: Array, hops: i
     return vectors
 
 
-def smooth(adjacency: Any, vectors: Array, hops: int) -> Array:
-    """Repeat X ← unit(X + unit(adjacency @ X)), row by row, from X = vectors."""
+@_compiled
+def _start(own: Array, own_share: float, last: Array, last_share: float, nodes: Array, out: Array) -> None:
+    for place, node in enumerate(nodes):
+        row, own_row, last_row = out[place], own[node], last[node]
+        for k in range(len(own_row)):
+            row[k] = np.float32(own_share) * own_row[k] + np.float32(last_share) * last_row[k]
+
+
+def smooth(
+    adjacency: Any, nodes: Array, hops: int, own: Array, own_share: float, last: Array, last_share: float
+) -> Array:
+    """Repeat X ← unit(X + unit(adjacency @ X)), row by row, from a mix of `own[nodes]` and `last[nodes]`."""
+    # Columns of zeros change nothing, and spare the vectorised loops their slow remainders.
+    vectors = np.zeros((len(nodes), -(-own.shape[1] // 32) * 32), np.float32)
+    _start(own, float(own_share), last, float(last_share), nodes, vectors)
     edges = (adjacency.indptr.astype(np.int32), adjacency.indices.astype(np.int32), adjacency.data.astype(np.float32))
-    return _hops(*edges, vectors.astype(np.float32), hops)
+    return _hops(*edges, vectors, hops)[:, : own.shape[1]]

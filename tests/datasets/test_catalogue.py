@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import bench
-from bench.datasets.aminer import coauthorships, papers
-from bench.datasets.venues import conference
+from bench.datasets.readers.aminer import coauthorships, papers
+from bench.datasets.readers.venues import conference
 from bench.loading import at_hand
 from support import write
 

@@ -1,4 +1,5 @@
 import gzip
+import shutil
 import time
 import zipfile
 from pathlib import Path
@@ -74,7 +75,8 @@ def test_containers():
 def test_a_folder_is_read_in_numeric_order_with_its_empty_snapshots():
     for name, text in {"day2.txt": "a b\n", "day10.txt": "b c\nc d\n", "day3.txt": "", "README": "x"}.items():
         write(f"days/{name}", text)
-    assert profile(bench.load("days"))["edges_per_snapshot"] == [1, 0, 2]
+    for source in ("days", shutil.make_archive("days", "gztar", "days")):
+        assert profile(bench.load(source))["edges_per_snapshot"] == [1, 0, 2]
 
 
 def test_matrices_and_networkx_graphs_agree():
@@ -192,6 +194,7 @@ def test_cuts(times, options, sizes):
         ("20 1 2\n20 2 3\n40 3 1\n60 1 2\n", {}, "--columns time,source,target"),
         ("1 2 5 3\n2 3 4 9\n", {}, "--columns"),
         ("ann,bob,soon\nann,cy,1\nbob,cy,2\n", {}, "line 1: the time 'soon'"),
+        ("a,b,45352\nb,c,45380\n", {"snapshots": "7d"}, "serial dates"),
         ("row,source,target\n1,a,b\n", {}, "clearly the time"),
         ("a,b,0\nb,c,1000000000\n", {"snapshots": "1s"}, "1,000,000,001 snapshots; the limit is 10,000"),
         (CLEAN, {"snapshots": "mnth"}, "Did you mean 'month'"),

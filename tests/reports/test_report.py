@@ -191,6 +191,7 @@ def test_the_page_sorts_and_hovers_offline_without_errors(awkward):
         assert page.locator("#link-prediction-auc td:first-child").all_text_contents() == AWKWARD[::-1]
         image = page.locator("img").first
         across, down, text = image.evaluate("image => JSON.parse(image.dataset.points)")[3]
+        page.set_viewport_size({"width": 1200, "height": 5000})  # scrolling would hide the tip
         box = image.bounding_box()
         image.hover(position={"x": across * box["width"], "y": down * box["height"]})
         assert page.locator("#tip").is_visible()

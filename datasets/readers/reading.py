@@ -1,8 +1,9 @@
 """Reads users' data in each form that it comes in: a file, a folder, a table, or a list of graphs."""
 
 import re
+import tarfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from bench.errors import BenchError, existing
 from bench.graph import TemporalGraph
 from bench.options import DataOptions
 
+from ..downloads import tar_members
 from .assembling import assemble
 from .columns import Columns, from_file, from_frame, from_text
 from .cutting import MAX_SNAPSHOTS
@@ -48,32 +50,47 @@ def joined(name: str, parts: Sequence[Columns | None]) -> Columns:
     return Columns(name, cells, place, sum((part.dropped for part in some), Counter()), some[0].inferred)
 
 
-def snapshot_file(text: str, name: str, given: str | None = None) -> Columns | None:
+def snapshot_file(data: bytes, name: str, given: str | None = None) -> Columns | None:
+    text = decode(data, name)
     rows = re.findall(r"^\s*[^#%\s].*", text[:65536], re.M)
     only_header = len(rows) == 1 and re.match(r"\W*(source|src|from)\b", rows[0], re.I)
     return from_text(text, UNTIMED_EDGES, name, given) if rows and not only_header else None
 
 
-def _folder(folder: Path, options: DataOptions, labels: Any) -> list[Columns | None]:
-    def natural(path: Path) -> list[Any]:
-        return [int(part) if part.isdecimal() else part.lower() for part in re.split(r"(\d+)", path.name)]
+def _in_order(names: Iterable[str], where: Path) -> list[str]:
+    """The files of a folder or an archive, one per snapshot, in order of time."""
 
-    label_file = Path(labels).resolve() if isinstance(labels, str | Path) else None
-    files = [path for path in folder.iterdir() if path.is_file() and path.resolve() != label_file]
-    files = sorted((path for path in files if not path.name.lower().startswith((".", "readme", "licen"))), key=natural)
-    if len(shapes := {re.sub(r"\d+", "N", path.name.lower()): path.name for path in files}) > 1:
+    def natural(name: str) -> list[Any]:
+        return [int(part) if part.isdecimal() else part.lower() for part in re.split(r"(\d+)", name)]
+
+    names = sorted((name for name in names if not name.lower().startswith((".", "readme", "licen"))), key=natural)
+    if len(shapes := {re.sub(r"\d+", "N", name.lower()): name for name in names}) > 1:
         raise BenchError(
-            f"{folder}: the order of {' and '.join(list(shapes.values())[:2])} is unclear. "
-            "A folder holds one file per snapshot, named alike and numbered in order of time."
+            f"{where}: the order of {' and '.join(list(shapes.values())[:2])} is unclear. "
+            "It must hold one file per snapshot, named alike and numbered in order of time."
         )
-    if any(re.search(r"(?<!\d)\d\d?[-_.]\d\d?[-_.]\d{4}", path.name) for path in files):
-        raise BenchError(f"{folder}: put the year first in the files' names, so that their order is that of time.")
+    if any(re.search(r"(?<!\d)\d\d?[-_.]\d\d?[-_.]\d{4}", name) for name in names):
+        raise BenchError(f"{where}: put the year first in the files' names, so that their order is that of time.")
+    return names
+
+
+def _folder(folder: Path, options: DataOptions, labels: Any) -> list[Columns | None]:
+    label_file = Path(labels).resolve() if isinstance(labels, str | Path) else None
+    names = (path.name for path in folder.iterdir() if path.is_file() and path.resolve() != label_file)
     return [
         from_file(path, UNTIMED_EDGES, options.columns)
         if path.suffix.lower() == ".parquet"
-        else snapshot_file(decode(read_bytes(path), str(path)), str(path), options.columns)
-        for path in files
+        else snapshot_file(read_bytes(path), str(path), options.columns)
+        for path in map(folder.joinpath, _in_order(names, folder))
     ]
+
+
+def _archive(path: Path, options: DataOptions) -> list[Columns | None]:
+    try:
+        members = dict(tar_members(path))
+    except (tarfile.TarError, EOFError) as error:
+        raise BenchError(f"Cannot read {path}: {error}") from None
+    return [snapshot_file(members.pop(name), name, options.columns) for name in _in_order(members, path)]
 
 
 def _edges_of(graph: Any, index: int, directed: bool) -> Columns | None:
@@ -108,9 +125,10 @@ def _labels(labels: Any) -> Columns | None:
 def read(source: Any, options: DataOptions, labels: Any = None) -> TemporalGraph:
     if isinstance(source, str | Path):
         source = existing(source)
-        if source.is_file():
+        packed = source.name.lower().endswith((".tar", ".tar.gz", ".tgz"))
+        if source.is_file() and not packed:
             return assemble(from_file(source, TIMED_EDGES, options.columns), options, _labels(labels))
-        name, parts = str(source), _folder(source, options, labels)
+        name, parts = str(source), _archive(source, options) if packed else _folder(source, options, labels)
     elif isinstance(source, pd.DataFrame):
         return assemble(from_frame(source, TIMED_EDGES, "the table", options.columns), options, _labels(labels))
     elif isinstance(source, list | tuple):

@@ -108,7 +108,7 @@ def times(columns: Columns, order: str | None) -> Times:
     low, high = found.values.min(), found.values.max()
     if not found.dated and 1900_01_01 <= low <= high <= 2100_12_31 and (found.values % 1 == 0).all():
         days, codes = np.unique(found.values.astype(int), return_inverse=True)
-        seconds = _seconds(pd.to_datetime(pd.Series(days), format="%Y%m%d", utc=True, errors="coerce"))
+        seconds = _seconds(pd.to_datetime(pd.Series(days).astype(str), format="%Y%m%d", utc=True, errors="coerce"))
         return found if np.isnan(seconds).any() else Times(seconds[codes], dated=True)
     return found
 

@@ -30,10 +30,10 @@ class Block(NamedTuple):
 
 
 def _member(archive: zipfile.ZipFile) -> str:
-    """The one data file among an archive's read-me files and folders."""
+    """The one data file among an archive's read-me and label files."""
     paths = [PurePath(name) for name in archive.namelist() if not name.endswith("/")]
     data = [path for path in paths if not path.name.lower().startswith(("readme", "licen", "."))]
-    edges = [path for path in data if path.suffix == ".edges"] or data
+    edges = [path for path in data if path.suffix == ".edges"] or [path for path in data if "label" not in path.name]
     if len(edges) != 1:
         names = ", ".join(map(str, edges[:5])) or "no data"
         raise BenchError(f"{archive.filename} holds {names}. Unzip it, and name the file that you mean.")

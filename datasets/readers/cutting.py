@@ -11,6 +11,7 @@ from bench.options import Cut
 
 MAX_SNAPSHOTS = 10_000
 _DEFAULT_COUNT, _FEW_TIMES = 10, 100
+_EARLIEST_UNIX_TIME = 1e8
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _SPELLINGS = {"s": "sec second", "min": "minute", "h": "hr hour", "d": "day", "w": "week"}
 # A numpy unit, how many of it, and a shift in seconds (1970 began on a Thursday).
@@ -27,7 +28,7 @@ _CALENDAR = {
 class Periods(NamedTuple):
     """Each event's snapshot, how many there are, and the cut in words."""
 
-    index: Array
+    numbers: Array
     total: int
     words: str
 
@@ -85,5 +86,10 @@ def periods(times: Array, dated: bool, cut: Cut) -> Periods:
         index, words = index - index[0], f"by calendar {rule} in UTC"
     else:
         raise unknown("cut (--snapshots)", rule, ["10", "7d", "12h", "30min", "each", *_CALENDAR])
+    if reading and not index[-1] and times[0] < times[-1] < _EARLIEST_UNIX_TIME:
+        raise BenchError(
+            f"Read as seconds, the times {times[0]:g} to {times[-1]:g} fit in one snapshot of {rule}. If they count "
+            "days, as a spreadsheet's serial dates do, save them as dates, or give one unit as --snapshots 1s."
+        )
     total = _within_limit(index[-1] + 1, rule)
     return Periods(index.astype(int), total, words + reading)

@@ -121,7 +121,7 @@ def assemble(
             f"{columns.name} has no edge between two different nodes. "
             "If its two columns count separately, add --bipartite."
         )
-    bounds = np.searchsorted(cut.index[kept], np.arange(cut.total + 1))
+    bounds = np.searchsorted(cut.numbers[kept], np.arange(cut.total + 1))
     bounds = np.unique(bounds) if options.drop_empty else bounds
 
     numbers, order = pd.factorize(np.column_stack(events[:2]).ravel())
