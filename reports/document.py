@@ -69,7 +69,8 @@ def compose(results: Results) -> Document:
         else:
             tables.append(score_table(scores, view))
             figures += charts.sweep(view, wanted) if wanted.parameter else charts.bars(view)
-        swept |= set(view.methods) if view.relative_to or getattr(wanted, "parameter", None) else set()
+        if view.relative_to or getattr(wanted, "parameter", None):  # variants would crowd the findings
+            swept |= {method for method in view.methods if method != run["methods"][method]["name"]}
     sections = [Section("Results", [READING] if tables else [], tables=tables, charts=figures, in_terminal=True)]
 
     # Tasks with cells that no view of the suite shows get tables of their own.

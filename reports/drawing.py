@@ -37,7 +37,7 @@ def _short(label: str, length: int = 28) -> str:
     return label if len(label) <= length else f"{label[: length // 2 - 1]}…{label[-length // 2 :]}"
 
 
-def _axes(figure: Figure, chart: Chart, height: float, left: float = 0.5, legend_rows: int = 0) -> Any:
+def _axes(figure: Figure, chart: Chart, height: float, left: float = 0.6, legend_rows: int = 0) -> Any:
     """Laid out by hand in inches, which is several times as fast as a layout engine."""
     below = _AXIS + legend_rows * _LINE + 0.05 * bool(legend_rows)
     total = below + height + 0.08

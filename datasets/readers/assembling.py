@@ -18,13 +18,20 @@ from .cutting import Periods, periods
 from .layout import MARKERS
 
 
+def _as_names(ids: Any) -> Any:
+    """Where all ids are whole numbers, `7.0` is 7 that has been through a column of floats."""
+    if pc.any(pc.match_substring(ids, ".0")).as_py() and pc.all(pc.match_substring_regex(ids, r"^\d+(\.0+)?$")).as_py():
+        return pc.replace_substring_regex(ids, r"\.0+$", "")
+    return ids
+
+
 def _encoded(columns: Columns) -> tuple[Array, Array, Any]:
     """Sources and targets as positions among the sorted names."""
     ends = pa.chunked_array(columns.cells["source"].chunks + columns.cells["target"].chunks).dictionary_encode()
-    names = ends.chunks[-1].dictionary
+    spellings = _as_names(ends.chunks[-1].dictionary).dictionary_encode()
+    names = spellings.dictionary
     order = pc.sort_indices(names).to_numpy()
-    rank = np.empty(len(order), np.int32)
-    rank[order] = np.arange(len(order))
+    rank = np.argsort(order).astype(np.int32)[spellings.indices.to_numpy()]
     source, target = np.split(np.concatenate([rank[chunk.indices.to_numpy()] for chunk in ends.chunks]), 2)
     return source, target, names.take(order)
 
@@ -53,7 +60,7 @@ def _with_labels(
     graph: TemporalGraph, labels: Columns, times: Array, dated: bool, options: DataOptions
 ) -> TemporalGraph:
     """`times` has the last time of each snapshot. A label with a time holds from the snapshot that reaches it."""
-    frame = pd.DataFrame({role: labels.cells[role].to_pandas() for role in ("node", "label")})
+    frame = pd.DataFrame({role: _as_names(labels.cells[role]).to_pandas() for role in ("node", "label")})
     frame["time"] = -np.inf
     if "time" in labels.cells:
         moments = values.times(labels, options.date_order)
@@ -72,6 +79,8 @@ def _with_labels(
         nodes = nodes.iloc[np.argsort(graph.target_side, kind="stable")].drop_duplicates("node")
     known = frame.merge(nodes, on="node").sort_values(["time", "number"])
     classes = sorted(set(known["label"]) - {""})
+    if not classes and len(known):
+        raise BenchError(f"{labels.name}: the label column is empty.")
     if not classes:
         raise BenchError(
             f"{labels.name} labels no node of the graph: "

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -55,7 +56,7 @@ def decode(data: bytes, name: str) -> str:
     best = charset_normalizer.from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1).best()
     if best is None or "\0" in str(best)[:4096]:
         raise BenchError(f"{name} is not a text file. Save it as CSV, in UTF-8.")
-    return str(best).removeprefix("\ufeff")
+    return unicodedata.normalize("NFC", str(best).removeprefix("\ufeff"))  # é has two spellings
 
 
 def split_line(line: str, separator: str) -> list[str]:
