@@ -1,5 +1,6 @@
 """Tables for a paper, in booktabs style."""
 
+import re
 import unicodedata
 
 from .model import Cell, Table
@@ -47,11 +48,12 @@ def table(model: Table) -> str:
     columns = "".join("r" if model.is_numeric(at) else "l" for at in range(len(model.header)))
     bands = ["\n".join(line(list(map(_cell, row))) for row in band) for band in model.bands if band]
     notes = rf"\par\smallskip{{\footnotesize {escape(' '.join(model.notes))}\par}}" if model.notes else ""
+    caption = re.sub(r"^Table \w+\. ", "", model.title)  # LaTeX numbers it
     body = "\n\\midrule\n".join([line(list(map(escape, model.header))), *bands])
     return rf"""% Needs \usepackage{{booktabs,graphicx}}
 \begin{{table}}[htbp]
 \centering
-\caption{{{escape(model.title)}}}
+\caption{{{escape(caption)}}}
 \label{{tab:{model.name}}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{columns}}}
