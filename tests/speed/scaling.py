@@ -9,7 +9,7 @@ import pandas as pd
 import bench
 
 METHODS = ["deepwalk", "node2vec", "dyngraph2vec-ae", "dyngraph2vec-aernn", "lstm-node2vec"]
-SNAPSHOTS = 4
+SNAPSHOTS = 3
 
 
 def copies(graph, count):
