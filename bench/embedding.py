@@ -25,7 +25,7 @@ from .workers.pool import Pool
 from .workers.process import Limits
 
 # From this many active nodes in a snapshot, threads pay and rarely touch the same row.
-LARGE_SNAPSHOT = 10_000
+LARGE_SNAPSHOT = 25_000
 
 
 class EmbeddingFailed(Exception):
