@@ -45,7 +45,6 @@ class Job:
     method: Parcel
     values: dict[str, Any]
     seed: int
-    label: str = ""
     cost: float = 0
     # The task that prepares the stream, if any, and its parameter values.
     stream: tuple[Parcel, dict[str, Any]] | None = None
@@ -129,6 +128,7 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
                     graph = prepared(graph, task, job.stream[1], job.seed)
             method = stack.enter_context(job.method.opened())
             answers: dict[str, Any]
+            record: dict[str, Any]
             if method.scores:
                 record = {"hardware": hardware()}
                 answers = {
@@ -140,8 +140,8 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
                 stored = cache.vectors_record(job.key)
                 if stored is None and not debug:
                     _warm_up(method, job)
-                noted = record = stored or _embed(method, job, graph, cache)
-                answers = {"updates": lambda: cache.updates(job.key), "cost": Cost(noted["seconds"], noted["peak"])}
+                record = stored or _embed(method, job, graph, cache)
+                answers = {"updates": lambda: cache.updates(job.key), "cost": Cost(record["seconds"], record["peak"])}
         except caught as error:
             outcome = failure(error)
             yield from ((part, outcome) for part in job.parts)

@@ -99,7 +99,6 @@ class Cell:
             method=self.method.entry.parcel,
             values=self.values,
             seed=self.seed,
-            label=f"{self.method.label} on {self.data.label}",
             cost=(self.method.plugin.cost + 0.1) * (len(graph.names) + 100 * len(graph) + len(graph.events.time) / 10),
             stream=stream,
         )

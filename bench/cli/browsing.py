@@ -80,8 +80,11 @@ def fetch(names: Annotated[list[str], Argument(help="Names from `bench list`.")]
     from ..registry import Choice
 
     for request in requests(names, {}):
-        for file in downloads(request.source) if isinstance(request.source, Choice) else []:
-            file.fetch()
+        if isinstance(request.source, Choice):
+            for file in downloads(request.source):
+                file.fetch()
+            if licence := request.source.plugin.licence:
+                print(f"{request.label}'s licence: {licence}")
         print(f"{request.label} is ready: {len(request.load().graph)} snapshots.")
 
 

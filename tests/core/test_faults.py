@@ -3,6 +3,7 @@
 import errno
 import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -28,9 +29,17 @@ def noted_processes_are_gone():
     return all(map(gone, Path("pids").read_text().split()))
 
 
+@contextmanager
 def started(*arguments):
+    """A run that ends with the block. It hears Ctrl-C even if the tests began as a background job, which ignores it."""
     command = [*BENCH, "run", "-d", TINY, "--no-baselines", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        signal.signal(signal.SIGINT, before)
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize(
@@ -102,8 +111,9 @@ def test_killed_runs_resume_to_the_same_scores_without_repeating_a_finished_job(
 
 
 def test_two_runs_share_a_cache_and_a_folder():
-    both = [started("-m", "random", "-m", adapter(name), "-t", "timing", "--seeds", "5") for name in ("one", "two")]
-    assert [process.wait(120) for process in both] == [0, 0]
+    one, two = (started("-m", "random", "-m", adapter(name), "-t", "timing", "--seeds", "5") for name in ("one", "two"))
+    with one as first, two as second:
+        assert [first.wait(120), second.wait(120)] == [0, 0]
     assert len(pd.read_csv("results/results.csv").groupby(["method", "seed"])) == 15
 
 
