@@ -1,6 +1,7 @@
 """The errors that users are meant to read, and the wording that they share."""
 
 import difflib
+import errno
 import sysconfig
 import traceback
 from collections.abc import Iterable
@@ -48,6 +49,10 @@ def existing(path: str | Path) -> Path:
     nearest = difflib.get_close_matches(path.name, siblings, n=1)
     hint = f" Did you mean {str(path.parent / nearest[0])!r}?" if nearest else ""
     raise BenchError(f"No such file: {str(path)!r}.{hint}")
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def is_own(path: Path) -> bool:

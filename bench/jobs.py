@@ -1,6 +1,5 @@
 """A job is one method on one stream with one seed. This is the code that a worker runs for it."""
 
-import errno
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .cache import Cache
-from .errors import BenchError, ContractError, NotApplicable, describe
+from .errors import BenchError, ContractError, NotApplicable, describe, is_disk_full
 from .evaluation import Cost, Evaluation, Point
 from .feed import Feed, snapshots_of
 from .graph import TemporalGraph
@@ -60,7 +59,7 @@ def failure(error: BaseException) -> Outcome:
     if isinstance(error, NotApplicable):
         return {"status": "not-applicable", "detail": str(error)}
     traceback.print_exception(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return {"status": "failed", "detail": "The disk is full. Free some space, or move BENCH_CACHE."}
     return {"status": "out-of-memory" if isinstance(error, MemoryError) else "failed", "detail": describe(error)}
 

@@ -70,10 +70,7 @@ class Charts:
                 )
 
     def _caveat(self, task: str, dataset: str) -> str:
-        machines = set().union(*(self.scores.machines(task, dataset, method) for method in self.scores.methods))
-        return (
-            ", on unlike hardware" if self.scores.run["tasks"][task]["name"] == "timing" and len(machines) > 1 else ""
-        )
+        return ", on unlike hardware" if self.scores.on_unlike_hardware(task, dataset, self.scores.methods) else ""
 
     def sweep(self, view: View, figure: Figure) -> Iterator[Chart]:
         numeric = not any(isinstance(value, str) for value in figure.values)

@@ -71,7 +71,7 @@ def _depth_is_idle(scores: Scores) -> Tests:
 def _order_of_times(scores: Scores) -> Tests:
     for dataset in scores.datasets_of("timing"):
         column, four = scores.columns["timing", dataset, "seconds_4_steps"], PAPER_METHODS[1:]
-        if set(four) <= column.keys() and len(set().union(*(scores.machines("timing", dataset, m) for m in four))) == 1:
+        if set(four) <= column.keys() and not scores.on_unlike_hardware("timing", dataset, four):
             order = scores.ranked("timing", dataset, "seconds_4_steps", four)
             words = " < ".join(scores.title("method", method) for method in order)
             yield scores.title("dataset", dataset), order[:2] == ["node2vec", LSTM], words

@@ -101,7 +101,7 @@ def compose(results: Results) -> Document:
         Section("The vectors through time", charts=[chart for view in quality for chart in charts.maps(view)]),
         *background(scores),
     ]
-    sections = [section for section in sections if section.bullets or section.tables or section.charts]
+    sections = [section for section in sections if section.has_content]
     _name_apart([table for section in sections for table in section.tables])
     _name_apart([chart for section in sections for chart in section.charts])
     counts = ", ".join(

@@ -47,7 +47,7 @@ def _speed(scores: Scores, view: View, methods: list[str]) -> str:
     for dataset in view.datasets:
         column = scores.columns[view.task, dataset, view.metrics[0]]
         ranked = scores.ranked(view.task, dataset, view.metrics[0], methods)
-        if len(set().union(*(scores.machines(view.task, dataset, method) for method in ranked))) == 1:
+        if not scores.on_unlike_hardware(view.task, dataset, ranked):
             for method in ranked:
                 ratios[method].append(column[method].mean / max(column[ranked[0]].mean, 1e-9))
     if len(ratios) < 2:
@@ -62,7 +62,7 @@ def findings(scores: Scores, views: list[View]) -> list[str]:
     sentences = []
     for view in views:
         methods = [method for method in view.methods if not scores.is_baseline(method)]
-        if scores.run["tasks"][view.task]["name"] == "timing":
+        if scores.is_timing(view.task):
             text = _speed(scores, view, methods)
         else:
             text = _winners(scores, view, methods) + _baselines(scores, view, methods)

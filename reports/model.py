@@ -66,6 +66,10 @@ class Section:
     charts: list[Chart] = field(default_factory=list)
     in_terminal: bool = False
 
+    @property
+    def has_content(self) -> bool:
+        return bool(self.bullets or self.tables or self.charts)
+
 
 @dataclass
 class Document:

@@ -56,9 +56,7 @@ def render(results: Results, out: Path, figures: bool = True) -> Document:
             write_text(out / "tables" / f"{table.name}.md", markdown.table(table) + "\n")
     if undrawn:
         document.subtitle += ". The run is unfinished: `bench report` draws the missing figures."
-        document.sections = [
-            section for section in document.sections if section.bullets or section.tables or section.charts
-        ]
+        document.sections = [section for section in document.sections if section.has_content]
     for folder, suffixes in (("figures", (".svg", ".pdf")), ("tables", (".tex", ".md"))):
         for path in list((out / folder).glob("*")):
             if path.suffix in suffixes and f"{folder}/{path.stem}" in before.keys() - index.keys():

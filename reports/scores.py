@@ -165,6 +165,13 @@ class Scores:
         shared = pd.DataFrame(means, dtype=float).dropna(axis=1)
         return (-self.sign(task) * shared).rank().mean(axis=1).dropna().to_dict(), shared.shape[1]
 
+    def is_timing(self, task: str) -> bool:
+        return self.run["tasks"][task]["name"] == "timing"
+
+    def on_unlike_hardware(self, task: str, dataset: str, methods: Iterable[str]) -> bool:
+        """Whether these methods' timings come from more than one kind of machine."""
+        return self.is_timing(task) and len({one for m in methods for one in self.machines(task, dataset, m)}) > 1
+
     def machines(self, task: str, dataset: str, method: str) -> set[str]:
         seeds = self.columns[task, dataset, self.main_metric(task)].get(method, Entry()).means
         return {self.records[method, dataset, task, seed]["machine"] for seed in seeds}

@@ -65,8 +65,7 @@ def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes
     leaders = scores.leaders(view.task, dataset, metric, compared)
     methods = [method for method in compared if not scores.is_baseline(method)]
     best_method = scores.ranked(view.task, dataset, metric, methods)[: len(methods) > 1]
-    machines = {method: scores.machines(view.task, dataset, method) for method in view.methods}
-    unlike = scores.run["tasks"][view.task]["name"] == "timing" and len(set().union(*machines.values())) > 1
+    unlike = scores.on_unlike_hardware(view.task, dataset, view.methods)
     seeds = max((len(entry.means) for entry in scores.columns[view.task, dataset, metric].values()), default=0)
     cells = {}
     for method in view.methods:
@@ -80,7 +79,8 @@ def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes
         remarks = [f"Over {len(entry.means)} of the {seeds} seeds."] if len(entry.means) < seeds else []
         remarks += [f"Some seed has no score ({status})."] if status else []
         if unlike:
-            processors = sorted(scores.run["machines"][machine]["processor"] for machine in machines[method])
+            machines = scores.machines(view.task, dataset, method)
+            processors = sorted(scores.run["machines"][machine]["processor"] for machine in machines)
             remarks.append(f"Timed on {listed(processors)}; unlike hardware is not comparable.")
         margin = number(entry.estimate.margin, metric) if entry.values and entry.estimate else ""
         cells[method] = Cell(

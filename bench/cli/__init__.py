@@ -1,12 +1,11 @@
 """The `bench` command: a thin layer over the Python interface."""
 
-import errno
 import io
 import sys
 
 import typer
 
-from ..errors import BenchError
+from ..errors import BenchError, is_disk_full
 from . import browsing, running
 
 app = typer.Typer(
@@ -32,7 +31,7 @@ def main() -> None:
     except OSError as error:
         if error.filename is None:
             raise
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        full = is_disk_full(error)
         advice = " The disk is full: free some space and run again. Finished cells are kept." if full else ""
         print(f"Error: {error.filename}: {error.strerror}.{advice}", file=sys.stderr)
         sys.exit(1 if full else 2)

@@ -10,8 +10,8 @@ from bench.graph import Array, Snapshot, distinct
 from .adjacency_networks import Architecture, device_scope, network
 from .tables import Table, Weights, glorot
 from .training import schedule
-from .walk_kernels import END, neighbours
-from .walks import running_weights
+from .walk_kernels import neighbours
+from .walks import END, running_weights
 
 if TYPE_CHECKING:
     from .dyngraph import Autoencoder

@@ -15,10 +15,10 @@ from bench.graph import Array
 from .bits import advance, fraction, index_below
 from .parallel import in_slices
 from .simd import SLOTS, STRIDE, TILE, prefetch, tile_gradients, update_tile
+from .vectors import CACHE_LINE, aligned_zeros
 from .walks import END
 
 _LONGEST_WALK = 10_000  # as in gensim, a longer one is trained in pieces
-_LINE = 16  # floats per cache line
 # Beyond about this many bytes of rows, fetching them early pays.
 _CACHE_BYTES = 2**20
 _TABLE_SLOTS_PER_NODE = 16
@@ -78,10 +78,10 @@ def _epoch(
         for centre in range(length):
             if far:
                 entering = walk[min(centre + window + 1, length - 1)] * width
-                for column in range(0, width, _LINE):
+                for column in range(0, width, CACHE_LINE):
                     prefetch(inputs, entering + column)
                 for slot in range(negatives + 1):
-                    for column in range(0, width, _LINE):
+                    for column in range(0, width, CACHE_LINE):
                         prefetch(outputs, drawn[centre + 1, slot] + column)
             state, bits = advance(state)
             radius, count = 1 + index_below(bits, window), 0
@@ -106,9 +106,7 @@ def _epoch(
 
 def _padded(rows: Array, width: int) -> Array:
     """The rows, and a spare one, each starting on a cache line."""
-    size = (len(rows) + 1) * width
-    memory = np.zeros(size + _LINE, np.float32)
-    padded = memory[-memory.ctypes.data // 4 % _LINE :][:size].reshape(-1, width)
+    padded = aligned_zeros((len(rows) + 1, width))
     padded[:-1, : rows.shape[1]] = rows
     return padded
 

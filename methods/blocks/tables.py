@@ -8,6 +8,8 @@ from numba import njit
 
 from bench.graph import Array
 
+from .vectors import aligned_zeros
+
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 _real = np.float32
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, _real(1e-7)
@@ -82,8 +84,7 @@ class Weights:
 
     def __init__(self, initial: Array, rate: float, penalty: float = 0.0) -> None:
         # The frameworks use an array in place only if it starts on a cache line.
-        memory = np.empty(initial.size + 16, np.float32)
-        self.values = memory[-memory.ctypes.data // 4 % 16 :][: initial.size].reshape(initial.shape)
+        self.values = aligned_zeros(initial.shape)
         self.values[...] = initial
         self.moments, self.steps = np.zeros((2, initial.size), np.float32), 0
         self.rate, self.penalty = float(rate), float(penalty)

@@ -5,6 +5,15 @@ import numpy as np
 from bench.feed import Rows
 from bench.graph import Array, Snapshot
 
+CACHE_LINE = 16  # floats
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> Array:
+    """A float32 array that starts on a cache line."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + CACHE_LINE, np.float32)
+    return memory[-memory.ctypes.data // 4 % CACHE_LINE :][:size].reshape(shape)
+
 
 def fresh_rows(rng: np.random.Generator, count: int, dim: int) -> Array:
     """Word2vec's starting rows: uniform in ±1/dim."""

@@ -6,8 +6,8 @@ from numba import njit
 from bench.graph import Array
 
 from .bits import advance, fraction, index_below
+from .walks import END
 
-END = -1
 # Extreme p or q can make rejection hopeless. After this many tries, weigh every neighbour instead.
 _TRIES = 48
 # Walks advanced side by side, so that their cache misses overlap.
