@@ -9,7 +9,6 @@ from bench import Evaluation, NotApplicable, Score, task
 from bench.graph import Array, TemporalGraph, pair_keys
 from bench.parameters import Count
 
-from .classifiers import forest_votes
 from .metrics import auc
 from .operators import Operator, edge_features
 from .reservoir import Reservoir
@@ -61,6 +60,8 @@ def anomaly(
             if callable(answer):
                 scores = answer(source, target)
             else:
+                from .forest import forest_votes
+
                 scores = forest_votes(
                     stars.features, normal.features, features, trees, rows, evaluation.rng("forest", index)
                 )

@@ -9,7 +9,7 @@ from bench.alignment import align
 from bench.evaluation import Point
 from bench.graph import UNLABELLED, Array
 
-from .classifiers import Logistic
+from .logistic import Logistic
 
 _MAP_FRAMES, _MAP_NODES = 4, 200
 

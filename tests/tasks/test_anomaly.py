@@ -8,8 +8,6 @@ import bench
 from bench.graph import pair_keys
 from bench.planted import planted
 from bench.tasks.anomaly import anomaly
-from bench.tasks.classifiers import forest_votes
-from bench.tasks.metrics import auc
 from bench.tasks.stars import with_stars
 from support import evaluate, stream
 
@@ -55,17 +53,3 @@ def test_a_constant_embedding_scores_one_half_and_strict_counts_first_sightings_
     assert scores["auc"] == {7: 0.5, 8: 0.5, 9: 0.5}
     assert [list(scores[f"auc_{age}"]) for age in ("first", "second", "third")] == [[7], [8], [9]]
     assert evaluate(anomaly, constant, planted(80, 12), strict=True, trees=3)["auc"] == {7: 0.5}
-
-
-def test_the_balanced_forest_is_as_good_as_scikit_learns_own():
-    from sklearn.ensemble import RandomForestClassifier
-
-    rng = np.random.default_rng(0)
-    rare, common = (rng.normal(shift, size=(count, 9)).astype(np.float32) for shift, count in ((0.5, 400), (0, 2400)))
-    queries = np.concatenate([rare[200:], common[2000:]])
-    ours = forest_votes(rare[:200], common[:2000], queries, 50, 1000, rng)
-    forest = RandomForestClassifier(50, random_state=0).fit(
-        np.concatenate([rare[:200], common[:2000]]), np.arange(2200) < 200
-    )
-    theirs = forest.predict_proba(queries)[:, 1]
-    assert auc(ours[:200], ours[200:]) > max(0.75, auc(theirs[:200], theirs[200:]) - 0.02)

@@ -1,7 +1,6 @@
-"""The classifiers that turn vectors into predictions."""
+"""The logistic regression that turns vectors into predictions."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -33,23 +32,3 @@ class Logistic:
 
     def predict(self, features: Array) -> Array:
         return self.model.predict((features - self.mean) / self.scale)
-
-
-def forest_votes(rare: Array, common: Array, queries: Array, trees: int, rows: int, rng: np.random.Generator) -> Array:
-    """A random forest's chance that each query is rare. Each tree draws `rows` class-balanced rows."""
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeClassifier
-
-    votes = np.zeros(len(queries))
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        for _ in range(trees):
-            draws: list[Any] = [
-                np.unique(rng.integers(len(group), size=-(-rows // 2)), return_counts=True) for group in (common, rare)
-            ]
-            (common_rows, common_counts), (rare_rows, rare_counts) = draws
-            features = np.concatenate([common[common_rows], rare[rare_rows]])
-            tree = DecisionTreeClassifier(max_features="sqrt", random_state=int(rng.integers(2**31)))
-            labels = (np.arange(len(features)) >= len(common_rows)).astype(int)
-            tree.fit(features, labels, np.concatenate([common_counts, rare_counts]), check_input=False)
-            votes += tree.predict_proba(queries, check_input=False)[:, 1]
-    return votes / trees
