@@ -41,6 +41,7 @@ def _adam_on_rows(
     order: Array,
     origins: Array,
     factors: Array,
+    repeats: Array,
     upstream: Array,
     step: int,
     rate: float,
@@ -50,16 +51,19 @@ def _adam_on_rows(
     is not visited again gets all of it at once, and its second moment decays for the steps it missed.
     """
     gradient, scale = np.zeros(values.shape[1], np.float32), _real(rate * np.sqrt(1 - _BETA2**step))
+    merged, visits = 0, _real(0)
     for place, entry in enumerate(order):
         row, source, factor = rows[entry], upstream[origins[entry]], factors[entry]
+        merged, visits = merged + 1, visits + repeats[entry]
         for k in range(len(gradient)):
             gradient[k] += factor * source[k]
         if place + 1 == len(order) or rows[order[place + 1]] != row:
             value, square, decay = values[row], squares[row], _real(_BETA2 ** (step - touched[row]))
-            touched[row] = step
+            share, touched[row] = _real((1 - _BETA2) * merged / visits), step
+            merged, visits = 0, _real(0)
             for k in range(len(gradient)):
                 slope = _slope(gradient[k], value[k], _real(penalty))
-                square[k] = decay * square[k] + (_real(1 - _BETA2) * slope * slope + _TINY)
+                square[k] = decay * square[k] + (share * slope * slope + _TINY)
                 value[k] -= scale * slope / (np.sqrt(square[k]) + _EPSILON)
                 gradient[k] = 0
 
@@ -124,12 +128,25 @@ class Table:
         _multiply(self._arrays[0], rows.astype(np.int64), origins.astype(np.int64), factors, out)
         return out
 
-    def step(self, rows: Array, upstream: Array, origins: Array | None = None, factors: Array | None = None) -> None:
-        """Descend, given the gradient of `table[rows]`, or of `multiply(rows, origins, factors)`."""
+    def step(
+        self,
+        rows: Array,
+        upstream: Array,
+        origins: Array | None = None,
+        factors: Array | None = None,
+        repeats: Array | None = None,
+    ) -> None:
+        """Descend, given the gradient of `table[rows]`, or of `multiply(rows, origins, factors)`.
+
+        `repeats` says how many separate visits each entry's gradient is the sum of. Adam would
+        otherwise normalise their number away.
+        """
         rows = rows.astype(np.int64).ravel()
         origins = np.arange(len(rows)) if origins is None else origins.astype(np.int64)
-        factors = np.ones(len(rows), np.float32) if factors is None else factors
+        factors, repeats = (np.ones(len(rows), np.float32) if each is None else each for each in (factors, repeats))
         upstream = np.ascontiguousarray(upstream).reshape(-1, self.width)
-        order = np.argsort(rows, kind="stable")
+        entries = rows, np.argsort(rows, kind="stable"), origins, factors, repeats
         self.steps += 1
-        _adam_on_rows(*self._arrays, rows, order, origins, factors, upstream, self.steps, self.rate, self.penalty)
+        _adam_on_rows(
+            *self._arrays, *entries, upstream, self.steps, self.rate, self.penalty
+        )

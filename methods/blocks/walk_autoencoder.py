@@ -47,7 +47,7 @@ class WalkAutoencoder:
 
     def step(self, walks: Array, repeats: Array, vocabulary: Array) -> float:
         """One step of Adam on walks of one length. Returns the loss per token."""
-        settings, tokens = self.settings, walks.T.ravel()
+        settings, tokens, visits = self.settings, walks.T.ravel(), np.tile(repeats, walks.shape[1])
         rivals = self.rng.choice(vocabulary, min(settings.sampled_nodes, len(vocabulary)), replace=False)
         embedded = leaf(self.inputs[tokens].reshape(*walks.T.shape, -1), settings.device)
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
@@ -60,8 +60,7 @@ class WalkAutoencoder:
             logits = flat @ others.T
             logits.masked_fill_(torch.from_numpy(tokens[:, None] == rivals).to(states.device), -torch.inf)
             chances = torch.softmax(torch.cat([torch.linalg.vecdot(flat, own)[:, None], logits], 1), 1)
-            share = torch.from_numpy(np.tile(repeats, walks.shape[1])).to(states.device)
-            share /= share.sum()
+            share = torch.from_numpy(visits / visits.sum()).to(states.device)
             loss = -share @ chances[:, 0].clamp(min=1e-30).log()
             chances[:, 0] -= 1
             slopes = chances.mul_(share[:, None])
@@ -69,8 +68,9 @@ class WalkAutoencoder:
             for_outputs = torch.cat([slopes[:, :1] * flat, slopes[:, 1:].T @ flat])
         states.backward(for_states.to(states.dtype))
         self.weights.step()
-        self.inputs.step(tokens, embedded.grad.cpu().numpy())
-        self.outputs.step(np.concatenate([tokens, rivals]), for_outputs.cpu().numpy())
+        self.inputs.step(tokens, embedded.grad.cpu().numpy(), repeats=visits)
+        visits = np.pad(visits, (0, len(rivals)), constant_values=1)
+        self.outputs.step(np.concatenate([tokens, rivals]), for_outputs.cpu().numpy(), repeats=visits)
         return float(loss)
 
     def fit(self, walks: Array, vectors: Array, active: Array) -> list[float]:

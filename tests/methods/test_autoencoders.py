@@ -105,3 +105,16 @@ def test_a_seldom_touched_row_moves_about_as_far_as_under_dense_adam():
         table.step(rows, np.ones((len(rows), 1), np.float32))
         dense.step(np.array([1, len(rows) - 1], np.float32))
     assert table[np.arange(2)].ravel() == pytest.approx(dense.values, rel=0.05)
+
+
+def test_merged_visits_move_a_row_about_as_far_as_separate_ones():
+    merged, separate, row, slope = Table(1, 0.001), Table(1, 0.001), np.array([0]), np.ones((1, 1), np.float32)
+    for table in (merged, separate):
+        table.append(np.zeros((2, 1)))
+    for step in range(3000):
+        separate.step(row + (step % 10 >= 4), slope)
+        if step % 10:
+            merged.step(row + 1, slope)
+        else:
+            merged.step(row, 4 * slope, repeats=np.array([4], np.float32))
+    assert merged[row] == pytest.approx(separate[row], rel=0.05)
