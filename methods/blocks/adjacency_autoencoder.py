@@ -7,7 +7,7 @@ import numpy as np
 
 from bench.graph import Array, Snapshot, distinct
 
-from .adjacency_networks import Architecture, device_scope, network
+from .adjacency_networks import Architecture, device_scope, is_dense_kernel, network
 from .tables import Table, Weights, glorot
 from .training import schedule
 from .walk_kernels import neighbours
@@ -69,19 +69,25 @@ class AdjacencyAutoencoder:
         self.network = network(self.net)
         rate, penalty = settings.learning_rate, settings.penalty
         self.weights = [
-            Weights(np.zeros(shape), rate) if name.endswith("bias") else Weights(glorot(rng, shape), rate, penalty)
+            Weights(
+                np.zeros(shape) if name.endswith("bias") else glorot(rng, shape), rate, penalty * is_dense_kernel(name)
+            )
             for name, shape in self.network.shapes.items()
         ]
         # An LSTM has one input kernel for all positions.
-        self.first = [Table(self.net.input_width, rate, penalty) for _ in range(1 if encoder == "rnn" else lookback)]
+        count, first_penalty = (1, 0.0) if encoder == "rnn" else (lookback, penalty)
+        self.first = [Table(self.net.input_width, rate, first_penalty) for _ in range(count)]
         self.last = Table(settings.hidden[0] + 1, rate, penalty)
 
     def grow(self, size: int) -> None:
         arrivals = size - len(self.last)
         for table in self.first:
             table.append(glorot(self.rng, (arrivals, table.width), fans=size + table.width))
-        # A column is seldom sampled, so a random start would stay in its predictions for long.
-        self.last.append(np.zeros((arrivals, self.last.width), np.float32))
+        # A dense model starts at random, and learns to predict zero for the nodes that are yet to come.
+        columns = np.zeros((arrivals, self.last.width), np.float32)
+        if not self.last.steps:
+            columns[:, :-1] = glorot(self.rng, (arrivals, self.last.width - 1), fans=size + self.last.width)
+        self.last.append(columns)
 
     def _inputs(self, rows: list[Entries], count: int) -> list[Array]:
         sums = [self.first[at % len(self.first)].multiply(*row, count) for at, row in enumerate(rows)]
@@ -111,11 +117,11 @@ class AdjacencyAutoencoder:
         at_edges = edges.origins, np.searchsorted(columns, edges.columns)
         targets[at_edges], importance[at_edges] = edges.values, self.settings.beta**2
         fed = self._with_neighbours(target, nodes) if self.net.proximity else nodes
-        rows = [entries(graph, fed) for graph in window]
-        loss, (for_weights, for_inputs, for_columns) = self.network.gradients(
+        rows, before = [entries(graph, fed) for graph in window], self.last[columns]
+        loss, (for_weights, for_inputs, for_columns), mean_input = self.network.gradients(
             [weight.values for weight in self.weights],
             self._inputs(rows, len(fed)),
-            self.last[columns],
+            before,
             targets,
             importance,
         )
@@ -123,7 +129,8 @@ class AdjacencyAutoencoder:
             raise FloatingPointError("the loss is not finite; lower learning_rate")
         for weight, gradient in zip(self.weights, for_weights, strict=True):
             weight.step(_array(gradient))
-        self.last.step(columns, _array(for_columns))
+        self.last.step(columns, for_columns := _array(for_columns))
+        self.last.brake(columns, before, for_columns, _array(mean_input), importance.mean(axis=0))
         upstream = [_array(gradient) for gradient in for_inputs]
         if len(self.first) < len(rows):
             shifted = [row._replace(origins=row.origins + at * len(fed)) for at, row in enumerate(rows)]

@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow as tf
 
 Tensor = Any
-# Gives the weights of a name and shape. Names that end in "bias" start at zero and carry no penalty.
+# Gives the weights of a name and shape. Names that end in "bias" start at zero.
 Lookup = Callable[..., Tensor]
 _LEAK = 0.3  # Keras's default
 
@@ -33,6 +33,10 @@ class Architecture:
     def input_count(self) -> int:
         """The plain autoencoder concatenates its rows, which adds their first-layer sums."""
         return 1 if self.encoder == "dense" else self.lookback
+
+
+def is_dense_kernel(name: str) -> bool:
+    return not name.startswith("lstm") and not name.endswith("bias")
 
 
 def _dense(weight: Lookup, name: str, values: Tensor, widths: tuple[int, ...]) -> Tensor:
@@ -73,7 +77,7 @@ def _encode(net: Architecture, weight: Lookup, inputs: list[Tensor]) -> Tensor:
     if net.encoder == "dense":
         return _stack(weight, "encoder", inputs[0], widths)
     if net.encoder == "rnn":
-        return _lstms(weight, _lstm(weight, "first", inputs), widths[1:])
+        return _lstms(weight, _lstm(weight, "lstm", inputs), widths[1:])
     codes = [_stack(weight, f"branch{position}-", sums, widths) for position, sums in enumerate(inputs)]
     return _lstms(weight, codes, (net.hidden[0], net.dim))
 
@@ -110,8 +114,8 @@ class Network:
 
     def _gradients(
         self, weights: list[Tensor], inputs: list[Tensor], columns: Tensor, targets: Tensor, importance: Tensor
-    ) -> tuple[Tensor, Any]:
-        """The loss, and its gradients for the weights, the inputs and the columns.
+    ) -> tuple[Tensor, Any, Tensor]:
+        """The loss, its gradients for the weights, the inputs and the columns, and the last layer's mean input.
 
         With a proximity term, the inputs hold a neighbour of each target row after those rows.
         """
@@ -127,7 +131,7 @@ class Network:
             hidden = tf.concat([decode(self.net, weight, codes), tf.ones((count, 1))], 1)
             rows = tf.matmul(hidden, columns, transpose_b=True)
             loss = (loss + tf.reduce_sum(importance * tf.square(rows - targets))) / tf.cast(count, tf.float32)
-        return loss, tape.gradient(loss, variables, unconnected_gradients="zero")
+        return loss, tape.gradient(loss, variables, unconnected_gradients="zero"), tf.reduce_mean(hidden, 0)
 
 
 network = cache(Network)

@@ -26,7 +26,7 @@ class Autoencoder:
     epochs: Natural = 3
     min_steps: Natural = 20
     batch_size: Count = 128
-    sampled_columns: Count = 256
+    sampled_columns: Count = 1024
     device: str = "cpu"
 
 

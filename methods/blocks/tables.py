@@ -69,6 +69,19 @@ def _adam_on_rows(
 
 
 @_compiled
+def _brake(values: Array, rows: Array, before: Array, gradient: Array, direction: Array, stiffness: Array) -> None:
+    for entry, row in enumerate(rows):
+        value, start, gain, shift = values[row], before[entry], _TINY, _real(0)
+        for k in range(len(value)):
+            gain -= gradient[entry, k] * (value[k] - start[k])
+            shift += direction[k] * (value[k] - start[k])
+        gain = max(gain, _TINY)
+        share = gain / (gain + _real(2) * stiffness[entry] * shift * shift)
+        for k in range(len(value)):
+            value[k] = start[k] + share * (value[k] - start[k])
+
+
+@_compiled
 def _multiply(values: Array, rows: Array, origins: Array, factors: Array, out: Array) -> None:
     for entry in range(len(rows)):
         total, value, factor = out[origins[entry]], values[rows[entry]], factors[entry]
@@ -147,6 +160,12 @@ class Table:
         upstream = np.ascontiguousarray(upstream).reshape(-1, self.width)
         entries = rows, np.argsort(rows, kind="stable"), origins, factors, repeats
         self.steps += 1
-        _adam_on_rows(
-            *self._arrays, *entries, upstream, self.steps, self.rate, self.penalty
-        )
+        _adam_on_rows(*self._arrays, *entries, upstream, self.steps, self.rate, self.penalty)
+
+    def brake(self, rows: Array, before: Array, gradient: Array, direction: Array, stiffness: Array) -> None:
+        """Shorten the last step of these rows, so that it stops short of the minimum along its way.
+
+        The loss is taken to bend as stiffness × (direction · step)². A step that stands for many
+        would overshoot, where each of the many would have seen the gradient turn.
+        """
+        _brake(self._arrays[0], rows.astype(np.int64), before, gradient, direction, stiffness)

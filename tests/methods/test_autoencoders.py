@@ -1,6 +1,8 @@
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import bench
 from bench.methods.blocks.dyngraph import Dyngraph2vec, windows
@@ -37,7 +39,7 @@ def test_the_adjacency_autoencoder_learns_what_only_the_older_snapshot_tells(enc
         model = AdjacencyAutoencoder(settings, encoder, 2, np.random.default_rng(0))
         model.grow(30)
         losses = model.fit(samples)
-        assert losses[0] == pytest.approx(3 * 5**2)  # it starts by predicting no edges
+        assert losses[0] == pytest.approx(3 * 5**2, rel=0.05)  # it starts by predicting next to nothing
         return np.mean(losses[-20:])
 
     informed = final_loss([([one, between], one), ([other, between], other)])
@@ -118,3 +120,29 @@ def test_merged_visits_move_a_row_about_as_far_as_separate_ones():
         else:
             merged.step(row, 4 * slope, repeats=np.array([4], np.float32))
     assert merged[row] == pytest.approx(separate[row], rel=0.05)
+
+
+@given(st.integers(0, 2**32), st.floats(1e-3, 10))
+def test_a_braked_step_descends_and_never_passes_the_minimum(seed, rate):
+    rng, rows = np.random.default_rng(seed), np.arange(4)
+    before, (direction, *_) = rng.normal(size=(2, 4, 8)).astype(np.float32)
+    stiffness = rng.uniform(1, 100, 4).astype(np.float32)
+    # Each row's loss is stiffness × (direction · row)².
+    gradient = 2 * (stiffness * (before @ direction))[:, None] * direction
+    table = Table(8, rate)
+    table.append(before)
+    table.step(rows, gradient)
+    table.brake(rows, before, gradient, direction, stiffness)
+    remaining = (table[rows] @ direction) / (before @ direction)
+    assert ((remaining > -1e-3) & (remaining < 1)).all()
+
+
+@pytest.mark.parametrize("encoder", ["dense", "aernn", "rnn"])
+def test_only_dense_kernels_carry_the_penalty(encoder):
+    from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
+
+    model = AdjacencyAutoencoder(Dyngraph2vec(dim=2, hidden=(5, 3)), encoder, 2, np.random.default_rng(0))
+    penalised = sorted(weight.values.shape for weight in model.weights if weight.penalty)
+    stacks = {"dense": 1, "aernn": 2, "rnn": 0}[encoder]
+    assert penalised == sorted([(5, 3), (3, 2)] * stacks + [(2, 3), (3, 5)])
+    assert all(bool(table.penalty) == bool(stacks) for table in model.first)
