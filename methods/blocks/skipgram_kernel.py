@@ -21,6 +21,8 @@ from .walks import END
 _LONGEST_WALK = 10_000  # as in gensim, a longer one is trained in pieces
 # Beyond about this many bytes of rows, fetching them early pays.
 _CACHE_BYTES = 2**20
+# Rows are fetched this many centres before their turn.
+_AHEAD = 2
 _TABLE_SLOTS_PER_NODE = 16
 
 
@@ -30,6 +32,12 @@ def _count(tokens: Array, size: int) -> Array:
     for token in tokens:
         counts[token + 1] += 1
     return counts[1:]
+
+
+@njit(inline="always")
+def _fetch(rows: Array, start: int, width: int) -> None:
+    for column in range(0, width, CACHE_LINE):
+        prefetch(rows, start + column)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -48,9 +56,9 @@ def _epoch(
 ) -> None:
     spare = len(keep) * width  # a row of zeros that fills the last tile
     tiles = negatives // TILE + 1
-    far = 8 * len(inputs) > _CACHE_BYTES
+    fetched = width if 8 * len(inputs) > _CACHE_BYTES else 0
     walk = np.empty(_LONGEST_WALK + 1, np.int64)
-    drawn = np.full((_LONGEST_WALK + 2, tiles * TILE), spare, np.int64)
+    drawn = np.full((_LONGEST_WALK + _AHEAD + 1, tiles * TILE), spare, np.int64)
     repeats = np.zeros(len(keep), np.int32)
     room = 2 * min(window, _LONGEST_WALK) + 2
     members, contexts = np.zeros(room, np.int64), np.zeros(room, np.int64)
@@ -75,14 +83,13 @@ def _epoch(
             for slot in range(1, negatives + 1):
                 state, bits = advance(state)
                 drawn[centre, slot] = table[index_below(bits, len(table))] * width
+        for place in range(min(length, window + _AHEAD)):
+            _fetch(inputs, walk[place] * width, fetched)
+            prefetch(repeats, walk[place])
         for centre in range(length):
-            if far:
-                entering = walk[min(centre + window + 1, length - 1)] * width
-                for column in range(0, width, CACHE_LINE):
-                    prefetch(inputs, entering + column)
-                for slot in range(negatives + 1):
-                    for column in range(0, width, CACHE_LINE):
-                        prefetch(outputs, drawn[centre + 1, slot] + column)
+            entering = walk[min(centre + window + _AHEAD, length - 1)]
+            _fetch(inputs, entering * width, fetched)
+            prefetch(repeats, entering)
             state, bits = advance(state)
             radius, count = 1 + index_below(bits, window), 0
             for place in range(max(0, centre - radius), min(length, centre + radius + 1)):
@@ -100,7 +107,12 @@ def _epoch(
                     is_centre = (tile == 0) & (slot == 0)
                     terms[slot] = rate * (is_centre | (target != spare) & (target != drawn[centre, 0]))
                 terms[SLOTS] = tile == 0
+                # In two halves, because a burst of fetches stalls the loads behind it.
+                for slot in range(TILE // 2):
+                    _fetch(outputs, drawn[centre + _AHEAD, tile * TILE + slot], fetched)
                 tile_gradients(inputs, contexts, count, outputs, targets, width, terms, weights, gradients)
+                for slot in range(TILE // 2, TILE):
+                    _fetch(outputs, drawn[centre + _AHEAD, tile * TILE + slot], fetched)
                 update_tile(inputs, contexts, count, outputs, targets, width, gradients)
 
 
