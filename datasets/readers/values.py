@@ -14,6 +14,7 @@ from bench.graph import Array
 from .columns import Columns
 
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](?:\d{4}|\d\d)(?:\D|$)"
+_CLOCK = r"(?P<hour>[ T]\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?(?P<rest>$|[^\d:.,])"
 
 
 class Times(NamedTuple):
@@ -74,13 +75,27 @@ def _seconds(stamps: Any) -> Array:
     return (stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float, na_value=np.nan, copy=True)
 
 
+def _by_the_hour(cells: Any) -> tuple[Any, Array]:
+    """The cells with their clocks set back to the hour, and the seconds taken off.
+
+    Free-form dates are slow to parse, and a stream has far fewer hours than events.
+    """
+    clocks = pc.extract_regex(cells, _CLOCK)
+    minutes, seconds = (
+        pc.utf8_lpad(pc.struct_field(clocks, part).fill_null(""), 1, "0").cast(pa.float64()).to_numpy()
+        for part in ("minute", "second")
+    )
+    return pc.replace_substring_regex(cells, _CLOCK, r"\1:00\4", max_replacements=1), 60 * minutes + seconds
+
+
 def _dates(columns: Columns, order: str | None) -> Array:
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):  # ISO 8601, at Arrow's speed
         try:
             return columns.cells["time"].cast(kind).cast(pa.int64()).to_numpy() / 1e6
         except pa.ArrowInvalid:
             continue
-    texts, codes = _distinct(columns.cells["time"])
+    hours, past_the_hour = _by_the_hour(columns.cells["time"])
+    texts, codes = _distinct(hours)
     seconds = np.full(len(texts), np.nan)
     numeric = texts.str.contains(_DAY_AND_MONTH.replace("(\\", "(?:\\")).to_numpy()
     # A cell with no year would silently get the current one.
@@ -92,7 +107,7 @@ def _dates(columns: Columns, order: str | None) -> Array:
                 seconds[rows] = _seconds(
                     pd.to_datetime(texts[rows], format="mixed", dayfirst=dayfirst, utc=True, errors="coerce")
                 )
-    return seconds[codes]
+    return seconds[codes] + past_the_hour
 
 
 def times(columns: Columns, order: str | None) -> Times:

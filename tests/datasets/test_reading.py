@@ -2,6 +2,7 @@ import gzip
 import shutil
 import time
 import zipfile
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
 import networkx as nx
@@ -237,3 +238,30 @@ def test_the_profile_counts_what_was_dropped_and_what_repeats():
     facts = profile(load("a,b,0\na,a,0\n\nb,a,1\nb,c,1\n", snapshots=2))
     assert (facts["nodes"], facts["events"], facts["dropped"]) == (3, 4, {"empty row": 1, "self-loop": 1})
     assert (facts["new_nodes_per_snapshot"], facts["repeated_edges_per_snapshot"]) == ([2, 1], [0, 1])
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%d/%m/%Y %H:%M:%S",
+        "%d.%m.%y %H:%M:%S.%f",
+        "%d/%m/%Y %I:%M:%S %p",
+        "%Y/%m/%d %H:%M:%S +05:30",
+        "%d-%m-%YT%H:%M:%S%z",
+        "%a %b %d %H:%M:%S %Y",
+        "%B %d %Y %I:%M:%S%p",
+    ],
+)
+@given(st.lists(st.datetimes(datetime(2001, 1, 1), datetime(2026, 1, 1)), min_size=1, max_size=5))
+def test_every_spelling_of_a_time_gives_its_instant(spelling, moments):
+    zone = timezone(timedelta(hours=5, minutes=30)) if spelling.endswith(("z", "30")) else UTC
+    moments = [each.replace(tzinfo=zone, microsecond=each.microsecond * ("%f" in spelling)) for each in moments]
+    frame = pd.DataFrame({"source": "a", "target": "b", "time": [each.strftime(spelling) for each in moments]})
+    found = bench.load(frame, date_order="day-first", snapshots=1).events.time
+    assert found == pytest.approx(sorted(each.timestamp() for each in moments), rel=0, abs=1e-5)
+
+
+@pytest.mark.parametrize("clock", ["10:61", "25:00", "10:30:75", "13:15 AM"])
+def test_an_impossible_time_of_day_is_refused(clock):
+    with pytest.raises(bench.BenchError, match=f"line 2.*{clock}.*not a date"):
+        load(f"a,b,13/04/2020 10:15\nb,c,13/04/2020 {clock}\n")
