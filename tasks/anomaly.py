@@ -60,7 +60,7 @@ def anomaly(
             if callable(answer):
                 scores = answer(source, target)
             else:
-                from .forest import forest_votes
+                from .classifiers.forest import forest_votes
 
                 scores = forest_votes(
                     stars.features, normal.features, features, trees, rows, evaluation.rng("forest", index)

@@ -10,7 +10,7 @@ from bench import Evaluation, NotApplicable, Score, task
 from bench.graph import Array, distinct, pair_keys
 from bench.parameters import Count
 
-from .logistic import Logistic
+from .classifiers.logistic import Logistic
 from .metrics import auc, average_precision, reciprocal_ranks
 from .operators import Operator, edge_features
 from .pairs import PairSpace, contains, historical_negatives

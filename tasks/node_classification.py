@@ -9,7 +9,7 @@ from bench.alignment import align
 from bench.evaluation import Point
 from bench.graph import UNLABELLED, Array
 
-from .logistic import Logistic
+from .classifiers.logistic import Logistic
 
 _MAP_FRAMES, _MAP_NODES = 4, 200
 

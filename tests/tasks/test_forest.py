@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from bench.tasks.forest import forest_votes, tree_votes
+from bench.tasks.classifiers.forest import forest_votes, tree_votes
 from bench.tasks.metrics import auc
 
 VALUES = st.sampled_from([-3e38, -2.0, -1e-30, -0.0, 0.0, 1.0, 1.0000001, 3e38])

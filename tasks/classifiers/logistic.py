@@ -1,4 +1,4 @@
-"""The logistic regression that turns vectors into predictions."""
+"""Logistic regression, for links and for classes."""
 
 import warnings
 

@@ -1,0 +1,1 @@
+"""The classifiers that turn vectors into predictions."""
