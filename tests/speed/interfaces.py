@@ -1,23 +1,31 @@
-"""Wall time of each command beside its Python call, on a small and a large generated file, from an empty cache."""
+"""Wall time of every method, task, reader, writer and report: the command beside its Python call.
 
+Inputs are generated, in a small and a large size, and every call starts from an empty cache.
+"""
+
+import contextlib
+import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import networkx as nx
+import numpy as np
 import pandas as pd
 
 import bench
 from bench.planted import planted
+from bench.plugins import Method, Task
+from bench.registry import registered
 
-
-def write_problem(folder, nodes):
-    graph = planted(nodes, snapshots=6, degree=6, seed=11)
-    events = pd.DataFrame({"source": graph.events.source, "target": graph.events.target, "time": graph.events.time})
-    events.to_csv(folder / "edges.csv", index=False)
-    pd.Series(graph.labels_at(0), name="label").rename_axis("node").to_csv(folder / "labels.csv")
+SNAPSHOTS = 4
+NODES, EVENTS = (300, 10_000), (10_000, 1_000_000)
 
 
 def seconds(call):
@@ -28,34 +36,74 @@ def seconds(call):
         return time.perf_counter() - start
 
 
-def command(line):
-    return lambda: subprocess.run([sys.executable, "-m", "bench", *line.split()], check=True, capture_output=True)
+def command(words):
+    subprocess.run([sys.executable, "-m", "bench", *shlex.split(words)], check=True, capture_output=True)
 
 
-def paths():
-    flags, options = "--snapshots 6 --labels labels.csv", {"snapshots": 6, "labels": "labels.csv"}
-    yield f"inspect edges.csv {flags}", lambda: bench.load("edges.csv", **options)
-    for task in ("link-prediction", "anomaly", "node-classification"):
-        yield (
-            f"run -m fading-rp -d edges.csv -t {task} {flags}",
-            lambda task=task: bench.run("fading-rp", "edges.csv", task, quiet=True, **options),
-        )
-    yield "report results", lambda: bench.report("results", out="again", quiet=True)
+def runs(nodes):
+    """A title, a command's words and the Python call, for each path that takes a graph."""
+    graph = planted(nodes, SNAPSHOTS, degree=6, seed=11)
+    pd.DataFrame(graph.events[:3], ["source", "target", "time"]).T.to_csv("edges.csv", index=False)
+    pd.Series(graph.labels_at(0), name="label").rename_axis("node").to_csv("labels.csv")
+    flags = f"-d edges.csv --snapshots {SNAPSHOTS} --labels labels.csv"
+    options = {"snapshots": SNAPSHOTS, "labels": "labels.csv"}
+
+    def run(method, task, out="results"):
+        call = partial(bench.run, method, "edges.csv", task, out, baselines=False, quiet=True, **options)
+        return f"{method}, {task}", f"run -m {method} -t {task} --out {out} --no-baselines {flags}", call
+
+    for out in ("z.csv", "z.npz", "z.txt"):
+        call = partial(bench.embed, "random", "edges.csv", out, **options)
+        yield f"embed random to {out}", f"embed -m random --out {out} {flags}", call
     for threads in (1, 2):
-        yield (
-            f"embed -m node2vec -d edges.csv --out z.csv --threads {threads} {flags}",
-            lambda threads=threads: bench.embed("node2vec", "edges.csv", "z.csv", threads=threads, **options),
-        )
+        call = partial(bench.embed, "node2vec", "edges.csv", "z.npz", threads=threads, **options)
+        yield f"embed node2vec, {threads} threads", f"embed -m node2vec --out z.npz --threads {threads} {flags}", call
+    for method in [*registered(Method), "z.csv", "z.npz"]:
+        yield run(method, "anomaly" if method == "degree-jump" else "link-prediction", "alone")
+        shutil.rmtree("alone")
+    for task in registered(Task):
+        yield run("fading-rp", task)
+    yield "report", "report results --out again", partial(bench.report, "results", out="anew", quiet=True)
+
+
+def readers(count):
+    rng = np.random.default_rng(11)
+    source, target = rng.integers(count // 10, size=(2, count))
+    events = pd.DataFrame({"source": source, "target": target, "time": rng.integers(10**9, 11 * 10**8, count)})
+    for name in ("edges.csv", "edges.csv.gz", "edges.zip"):
+        events.to_csv(name, index=False)
+    events.to_parquet("edges.parquet")
+    dated = events.assign(source=[f"Doe, {node}" for node in source], time=pd.to_datetime(events["time"], unit="s"))
+    dated.to_csv("quoted-iso-dates.csv", index=False)
+    dated.to_csv("day-first-dates.csv", sep=";", index=False, date_format="%d/%m/%Y %H:%M")
+    periods = [events[["source", "target"]][index::SNAPSHOTS] for index in range(SNAPSHOTS)]
+    Path("folder").mkdir()
+    for index, period in enumerate(periods):
+        period.to_csv(f"folder/{index}.txt", sep=" ", index=False, header=False)
+    shutil.make_archive("folder", "gztar", "folder")
+    for name in sorted(map(str, Path().iterdir())):
+        yield f"read {name}", f"inspect {name}", partial(bench.load, name)
+    with Path("dump.jsonl").open("w") as dump:
+        for authors in events.astype(str).itertuples(index=False):
+            paper = {"authors": authors[:2], "year": 2000 + int(authors[2]) % 18, "venue": "KDD"}
+            print(json.dumps(paper), file=dump)
+    yield "read an AMiner dump", "inspect dblp[source=dump.jsonl]", partial(bench.load, "dblp[source=dump.jsonl]")
+    graphs = list(map(nx.from_pandas_edgelist, periods))
+    matrices = list(map(nx.to_scipy_sparse_array, graphs))
+    for title, data in {"a DataFrame": events, "networkx graphs": graphs, "scipy matrices": matrices}.items():
+        yield f"read {title}", None, partial(bench.load, data)
+
+
+def measure(paths, size, unit):
+    print(f"\n{size:,} {unit}\ncommand Python", flush=True)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for title, words, call in paths(size):
+            typed = f"{seconds(partial(command, words)):7.2f}" if words else " " * 7
+            print(f"{typed}{seconds(call):7.2f}  {title}", flush=True)
 
 
 if __name__ == "__main__":
-    for nodes in (300, 10_000):
-        with tempfile.TemporaryDirectory() as folder:
-            write_problem(Path(folder), nodes)
-            os.chdir(folder)
-            print(f"\n{nodes:,} nodes, 6 snapshots: seconds on the command line and in Python")
-            for line, call in paths():
-                print(
-                    f"{seconds(command(line)):7.2f}{seconds(call):7.2f}  bench {line.partition(' --snap')[0]}",
-                    flush=True,
-                )
+    for count in EVENTS:
+        measure(readers, count, "events")
+    for nodes in NODES:
+        measure(runs, nodes, f"nodes in {SNAPSHOTS} snapshots")

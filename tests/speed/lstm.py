@@ -1,11 +1,13 @@
 """One epoch of the LSTM stage, against plain torch versions with a sampled and a full softmax."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
 from measuring import compare
+from plain_lstm import PlainAutoencoder
 from torch import nn
 
 import bench
@@ -37,12 +39,12 @@ def judge(walks, decode, outputs):
     return f"{total / count:.2f} (untrained {np.log(len(vocabulary)):.2f}), {(walks >= 0).sum():,} tokens"
 
 
-def ours(name):
+def ours(name, settings=SETTINGS):
     from bench.methods.blocks.walk_autoencoder import WalkAutoencoder
 
     walks, vectors, rng = problem(name)
-    WalkAutoencoder(128, SETTINGS, rng).fit(walks, vectors, walks[0, :1])
-    model = WalkAutoencoder(128, SETTINGS, rng)
+    WalkAutoencoder(128, settings, rng).fit(walks, vectors, walks[0, :1])
+    model = WalkAutoencoder(128, settings, rng)
     model.fit(walks[:0], vectors, walks[0, :1])  # allocates the tables
     decode, outputs = lambda tokens: model.decode(torch.from_numpy(model.inputs[tokens])), model.outputs
     return (
@@ -52,43 +54,17 @@ def ours(name):
 
 
 def plain(name, sampled):
-    """Padded batches, library optimisers, and autograd throughout."""
     walks, vectors, rng = problem(name)
-    inputs = nn.Embedding.from_pretrained(torch.from_numpy(vectors), freeze=False, sparse=True)
-    outputs, encoder, decoder = (nn.Embedding(len(vectors), 128, sparse=sampled), nn.LSTM(128, 128), nn.LSTM(128, 128))
-    nn.init.uniform_(outputs.weight, -0.09, 0.09)
-    sparse, dense = [inputs.weight], [*encoder.parameters(), *decoder.parameters()]
-    (sparse if sampled else dense).append(outputs.weight)
-    optimisers = torch.optim.SparseAdam(sparse), torch.optim.Adam(dense)
-    vocabulary = np.unique(walks[walks >= 0])
-
-    def decode(tokens):
-        encoded, _ = encoder(inputs(torch.from_numpy(np.maximum(tokens, 0))))
-        last = encoded[(tokens >= 0).sum(axis=0) - 1, np.arange(tokens.shape[1])]
-        return decoder(last.expand(len(tokens), -1, -1))[0]
-
-    def epoch(walks):
-        for batch in np.array_split(rng.permutation(walks), -(-len(walks) // SETTINGS.batch_size)):
-            tokens = batch[:, (batch >= 0).any(axis=0)].T
-            states, wanted = decode(tokens)[tokens >= 0], torch.from_numpy(tokens[tokens >= 0]).long()
-            if sampled:
-                rivals = outputs(torch.from_numpy(rng.choice(vocabulary, SETTINGS.sampled_nodes)))
-                logits = torch.cat([(states * outputs(wanted)).sum(1, keepdim=True), states @ rivals.T], 1)
-                loss = -logits.log_softmax(1)[:, 0].mean()
-            else:
-                loss = nn.functional.cross_entropy(states @ outputs.weight.T, wanted)
-            loss.backward()
-            for optimiser in optimisers:
-                optimiser.step()
-                optimiser.zero_grad()
-
-    epoch(walks[:8])
-    return lambda: epoch(walks), lambda _: judge(walks, decode, lambda nodes: outputs.weight[nodes])
+    model = PlainAutoencoder(len(vectors), SETTINGS, rng, sampled)
+    model.vectors[:] = vectors
+    model.fit(walks[:8])
+    return lambda: model.fit(walks), lambda _: judge(walks, model.decode, lambda nodes: model.outputs.weight[nodes])
 
 
 def main(names=("st-ov", "ubuntu", "as")):
     for name in names:
         contenders = {"dyngraph-bench": ours, "torch, sampled softmax": partial(plain, sampled=True)}
+        contenders["dyngraph-bench, float32"] = partial(ours, settings=replace(SETTINGS, precision="float32"))
         contenders |= {"torch, full softmax": partial(plain, sampled=False)} if name == "ubuntu" else {}
         compare(f"The LSTM stage on {name}'s last snapshot", contenders, name, quality="loss per token")
 

@@ -9,7 +9,9 @@ import pandas as pd
 import bench
 
 METHODS = ["deepwalk", "node2vec", "dyngraph2vec-ae", "dyngraph2vec-aernn", "lstm-node2vec"]
-SNAPSHOTS = 3
+# Subsampling thins Ubuntu's hubs, and not those of ten copies. Without it, the work grows as the graph does.
+METHODS += ["deepwalk[subsample=0]", "node2vec[subsample=0]"]
+SNAPSHOTS, SEEDS = 3, 3
 
 
 def copies(graph, count):
@@ -24,10 +26,10 @@ def copies(graph, count):
 
 if __name__ == "__main__":
     start = bench.load("ubuntu").head(SNAPSHOTS)
+    data = {"1x": copies(start, 1), "10x": copies(start, 10)}
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BENCH_CACHE"] = folder
-        data = {"1x": copies(start, 1), "10x": copies(start, 10)}
-        rows = bench.run(METHODS, data, ["timing"], f"{folder}/out", jobs=1, baselines=False, quiet=True)
+        rows = bench.run(METHODS, data, ["timing"], f"{folder}/out", seeds=SEEDS, jobs=1, baselines=False, quiet=True)
     for metric in ("seconds", "peak_mib"):
-        table = rows[rows["metric"] == metric].pivot(index="method", columns="dataset", values="value")
-        print(f"\n{metric}\n{table.assign(growth=table['10x'] / table['1x']).round(2)}")
+        table = rows[rows["metric"] == metric].pivot_table("value", "method", "dataset", "median")
+        print(f"\n{metric}, median of {SEEDS}\n{table.assign(growth=table['10x'] / table['1x']).round(2)}")

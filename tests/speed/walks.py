@@ -84,8 +84,8 @@ def ensmallen(nodes, walks, length):
 
 def main(peers=(gensim, fastnode2vec, ensmallen)):
     contenders = {"dyngraph-bench": ours} | {peer.__name__: peer for peer in peers}
-    # The large graph has fewer walks for all, or the peers would take an hour.
-    for nodes, walks, length in ((2_000, 10, 80), (200_000, 1, 40)):
+    # Two walks are enough to learn the large graph. With ten, the peers would take over an hour.
+    for nodes, walks, length in ((2_000, 10, 80), (200_000, 2, 80)):
         title = f"node2vec on {nodes:,} nodes, {walks} x {length} steps from each"
         compare(title, contenders, nodes, walks, length, quality="accuracy on communities")
 
