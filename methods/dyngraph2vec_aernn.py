@@ -2,11 +2,11 @@
 
 from bench import method
 
-from .blocks.dyngraph import FAMILY, Dyngraph2vec, dyngraph2vec, footprint
+from .blocks.dyngraph import FAMILY, RECURRENT, Dyngraph2vec, dyngraph2vec, footprint
 from .blocks.signature import Answers, Rng, Snapshots
 
 
 @method(title="dyngraph2vecAERNN", cost=3, footprint=footprint(lambda values: values["lookback"] + 1), **FAMILY)
-def dyngraph2vec_aernn(snapshots: Snapshots, rng: Rng, *, settings: Dyngraph2vec = Dyngraph2vec()) -> Answers:
+def dyngraph2vec_aernn(snapshots: Snapshots, rng: Rng, *, settings: Dyngraph2vec = RECURRENT) -> Answers:
     """Dense stacks and LSTMs that predict each adjacency row from the ones before."""
     yield from dyngraph2vec(snapshots, rng, settings, encoder="aernn")

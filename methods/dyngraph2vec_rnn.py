@@ -2,11 +2,11 @@
 
 from bench import method
 
-from .blocks.dyngraph import FAMILY, Dyngraph2vec, dyngraph2vec, footprint
+from .blocks.dyngraph import FAMILY, RECURRENT, Dyngraph2vec, dyngraph2vec, footprint
 from .blocks.signature import Answers, Rng, Snapshots
 
 
 @method(title="dyngraph2vecRNN", cost=4, footprint=footprint(lambda values: 5), **FAMILY)
-def dyngraph2vec_rnn(snapshots: Snapshots, rng: Rng, *, settings: Dyngraph2vec = Dyngraph2vec()) -> Answers:
+def dyngraph2vec_rnn(snapshots: Snapshots, rng: Rng, *, settings: Dyngraph2vec = RECURRENT) -> Answers:
     """LSTMs that predict each adjacency row from the ones before."""
     yield from dyngraph2vec(snapshots, rng, settings, encoder="rnn")

@@ -26,7 +26,7 @@ class Autoencoder:
     epochs: Natural = 3
     min_steps: Natural = 20
     batch_size: Count = 128
-    sampled_columns: Count = 1024
+    sampled_columns: Count = 256
     device: str = "cpu"
 
 
@@ -35,6 +35,10 @@ class Dyngraph2vec(Autoencoder):
     lookback: Count = 2
     # False trains a new model on all windows so far at each snapshot, as the authors do.
     warm_start: bool = True
+
+
+# The LSTMs' scores suffer from the noise of fewer columns, and their steps hardly slow with more.
+RECURRENT = Dyngraph2vec(sampled_columns=1024)
 
 
 def windows(seen: list[Snapshot], lookback: int) -> Iterator[tuple[list[Snapshot], Snapshot]]:
