@@ -19,23 +19,30 @@ def write_events(path, count):
     pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
 
 
-def ours(path):
-    bench.load(pd.DataFrame({"source": [1, 2], "target": [2, 3], "time": [0, 1]}))
-    return lambda: bench.load(path, snapshots=50), lambda graph: f"{len(graph.names):,}"
+def repeated(load, count):
+    return lambda: [load() for _ in range(count)][-1]
 
 
-def plain(path):
-    def load():
+def ours(path, repeats):
+    bench.load(path.with_name("warm-up.csv"))
+    return repeated(lambda: bench.load(path, snapshots=50), repeats), lambda graph: f"{len(graph.names):,}"
+
+
+def plain(path, repeats):
+    def load(path=path):
         events = pd.read_csv(path, dtype={"source": str, "target": str})
         events = events[events["source"] != events["target"]].sort_values(["time", "source", "target"])
         events["snapshot"] = pd.cut(events["time"], 50, labels=False)
         return pd.factorize(events[["source", "target"]].to_numpy().ravel())[1]
 
-    return load, lambda names: f"{len(names):,}"
+    load(path.with_name("warm-up.csv"))
+    return repeated(load, repeats), lambda names: f"{len(names):,}"
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for count in (100_000, 10_000_000):
+        write_events(Path(folder) / "warm-up.csv", 100)
+        for count, repeats in ((100_000, 20), (10_000_000, 1)):
             write_events(path := Path(folder) / "edges.csv", count)
-            compare(f"{count:,} events, cut in 50", {"dyngraph-bench": ours, "pandas": plain}, path, quality="nodes")
+            title = f"{count:,} events, cut in 50, {repeats} times"
+            compare(title, {"dyngraph-bench": ours, "pandas": plain}, path, repeats, quality="nodes")
