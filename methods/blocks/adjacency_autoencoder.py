@@ -83,9 +83,10 @@ class AdjacencyAutoencoder:
         arrivals = size - len(self.last)
         for table in self.first:
             table.append(glorot(self.rng, (arrivals, table.width), fans=size + table.width))
-        # A dense model starts at random, and learns to predict zero for the nodes that are yet to come.
+        # A column is seldom sampled, so a random start stays in its predictions for long. Yet LSTMs
+        # learn poorly behind a layer of zeros, so their first columns do start at random.
         columns = np.zeros((arrivals, self.last.width), np.float32)
-        if not self.last.steps:
+        if self.net.recurrent and not self.last.steps:
             columns[:, :-1] = glorot(self.rng, (arrivals, self.last.width - 1), fans=size + self.last.width)
         self.last.append(columns)
 
@@ -130,7 +131,8 @@ class AdjacencyAutoencoder:
         for weight, gradient in zip(self.weights, for_weights, strict=True):
             weight.step(_array(gradient))
         self.last.step(columns, for_columns := _array(for_columns))
-        self.last.brake(columns, before, for_columns, _array(mean_input), importance.mean(axis=0))
+        if self.net.recurrent:  # a dense encoder shrugs off the columns' overshoot
+            self.last.brake(columns, before, for_columns, _array(mean_input), importance.mean(axis=0))
         upstream = [_array(gradient) for gradient in for_inputs]
         if len(self.first) < len(rows):
             shifted = [row._replace(origins=row.origins + at * len(fed)) for at, row in enumerate(rows)]

@@ -26,13 +26,17 @@ class Architecture:
     proximity: float
 
     @property
+    def recurrent(self) -> bool:
+        return self.encoder != "dense"
+
+    @property
     def input_width(self) -> int:
         return self.hidden[0] * (4 if self.encoder == "rnn" else 1)
 
     @property
     def input_count(self) -> int:
         """The plain autoencoder concatenates its rows, which adds their first-layer sums."""
-        return 1 if self.encoder == "dense" else self.lookback
+        return self.lookback if self.recurrent else 1
 
 
 def is_dense_kernel(name: str) -> bool:
@@ -74,7 +78,7 @@ def _lstms(weight: Lookup, sequence: list[Tensor], widths: tuple[int, ...]) -> T
 
 def _encode(net: Architecture, weight: Lookup, inputs: list[Tensor]) -> Tensor:
     widths = (*net.hidden, net.dim)
-    if net.encoder == "dense":
+    if not net.recurrent:
         return _stack(weight, "encoder", inputs[0], widths)
     if net.encoder == "rnn":
         return _lstms(weight, _lstm(weight, "lstm", inputs), widths[1:])
