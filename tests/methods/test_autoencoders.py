@@ -39,7 +39,8 @@ def test_the_adjacency_autoencoder_learns_what_only_the_older_snapshot_tells(enc
         model = AdjacencyAutoencoder(settings, encoder, 2, np.random.default_rng(0))
         model.grow(30)
         losses = model.fit(samples)
-        assert losses[0] == pytest.approx(3 * 5**2, rel=0.05)  # it starts by predicting next to nothing
+        # It starts by predicting no edges, or next to none where the output layer starts at random.
+        assert losses[0] == pytest.approx(3 * 5**2, rel=None if encoder == "dense" else 0.05)
         return np.mean(losses[-20:])
 
     informed = final_loss([([one, between], one), ([other, between], other)])
