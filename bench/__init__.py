@@ -5,16 +5,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .alignment import align
-    from .checks import check
-    from .embedding import embed
-    from .errors import BenchError, NotApplicable
-    from .evaluation import Evaluation, Score
-    from .graph import Snapshot, TemporalGraph
-    from .loading import load
-    from .plugins import dataset, method, task
-    from .programs import program
-    from .runner import report, run
+    from .api.checks import check
+    from .api.embedding import embed
+    from .api.reporting import report
+    from .api.running import run
+    from .core.alignment import align
+    from .core.decorators import dataset, method, task
+    from .core.errors import BenchError, NotApplicable
+    from .core.evaluation import Evaluation
+    from .core.events import Events
+    from .core.graph import Snapshot, TemporalGraph
+    from .core.outcomes import Score
+    from .core.plugins import Metric
+    from .discovery.loading import load
+    from .discovery.programs import program
 
 # In a checkout, `methods`, `datasets`, `tasks` and `reports` sit beside this package.
 _root = Path(__file__).parent.parent
@@ -23,26 +27,30 @@ if (_root / "pyproject.toml").is_file():
 
 # Names load on first use, so that `bench --help` does not wait for pandas.
 _HOMES = {
-    "align": "alignment",
-    "check": "checks",
-    "embed": "embedding",
-    "BenchError": "errors",
-    "NotApplicable": "errors",
-    "Evaluation": "evaluation",
-    "Score": "evaluation",
-    "Snapshot": "graph",
-    "TemporalGraph": "graph",
-    "load": "loading",
-    "dataset": "plugins",
-    "method": "plugins",
-    "task": "plugins",
-    "program": "programs",
-    "report": "runner",
-    "run": "runner",
+    "check": "api.checks",
+    "embed": "api.embedding",
+    "report": "api.reporting",
+    "run": "api.running",
+    "align": "core.alignment",
+    "dataset": "core.decorators",
+    "method": "core.decorators",
+    "task": "core.decorators",
+    "BenchError": "core.errors",
+    "NotApplicable": "core.errors",
+    "Evaluation": "core.evaluation",
+    "Events": "core.events",
+    "Snapshot": "core.graph",
+    "TemporalGraph": "core.graph",
+    "Score": "core.outcomes",
+    "Metric": "core.plugins",
+    "load": "discovery.loading",
+    "program": "discovery.programs",
 }
 __all__ = [
     "BenchError",
     "Evaluation",
+    "Events",
+    "Metric",
     "NotApplicable",
     "Score",
     "Snapshot",

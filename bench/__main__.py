@@ -1,5 +1,5 @@
 """`python -m bench` is the `bench` command."""
 
-from .cli import main
+from bench.cli import main
 
 main()

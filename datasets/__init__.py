@@ -1,1 +1,1 @@
-"""The catalogue of datasets, the readers of users' files, and the cutting of events into snapshots."""
+"""The catalogue of datasets: its entries, downloads and credits."""

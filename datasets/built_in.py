@@ -5,10 +5,10 @@ from typing import Annotated
 from annotated_types import Ge
 
 from bench import TemporalGraph, dataset
-from bench.bibtex import entry
-from bench.options import Cut
-from bench.parameters import Count, Fraction, Natural, Positive
-from bench.planted import planted
+from bench.core.bibtex import entry
+from bench.core.block_model import block_model
+from bench.core.parameters import Count, Fraction, Natural, Positive
+from bench.data.options import Cut
 
 from .formats import bundled
 
@@ -53,4 +53,4 @@ def sbm(
     seed: Natural = 0,
 ) -> TemporalGraph:
     """A block model whose nodes drift between communities (built in)."""
-    return planted(nodes, snapshots, communities, degree, mixing, drift, seed=seed)
+    return block_model(nodes, snapshots, communities, degree, mixing, drift, seed=seed)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bench import TemporalGraph, dataset
-from bench.options import Cut
+from bench.data.options import Cut
 
 from . import credits
 from .downloads import Download

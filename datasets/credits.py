@@ -1,6 +1,6 @@
 """BibTeX for the people who collected and labelled the catalogue's data."""
 
-from bench.bibtex import entry
+from bench.core.bibtex import entry
 
 NETWORK_REPOSITORY = entry(
     "Rossi, Ryan A. and Ahmed, Nesreen K.",

@@ -8,22 +8,14 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.cache import DOWNLOADS, Cache
-from bench.errors import BenchError, Unavailable
+from bench.core.errors import BenchError, Unavailable
+from bench.store.cache import DOWNLOADS, Cache
 
 _LARGE_MIB = 20
 _TIMEOUT_SECONDS = (5, 60)  # to connect, and between bytes
-
-
-def tar_members(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The files of an archive, in order of name."""
-    with tarfile.open(path, "r|*") as archive:
-        files = {Path(member.name).name: file.read() for member in archive if (file := archive.extractfile(member))}
-    yield from sorted((name, data) for name, data in files.items() if not name.startswith("."))
 
 
 @dataclass(frozen=True)
@@ -45,7 +37,7 @@ class Download:
 
     def _fault(self, path: Path) -> str | None:
         """Why a file is not this one, if it is not."""
-        from .readers.rows import read_bytes
+        from bench.data.rows import read_bytes, tar_members
 
         if self.sha256 is None:
             return None if zipfile.is_zipfile(path) else "it is not a whole zip archive"
@@ -64,7 +56,7 @@ class Download:
         """The file from one source, in a scratch folder, in the container that its name promises."""
         import pooch
 
-        from .readers.rows import read_bytes
+        from bench.data.rows import read_bytes
 
         if "://" not in source:
             return Path(shutil.copyfile(source, folder / self.name))

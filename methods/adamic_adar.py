@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bench import method
-from bench.graph import Array
+from bench.core.arrays import Array
 
 from .blocks.citations import ADAMIC_ADAR
 from .blocks.counts import faded, undirected

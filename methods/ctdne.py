@@ -8,7 +8,8 @@ there, and walks shorter than the window are kept, since a sparse stream has few
 import numpy as np
 
 from bench import method
-from bench.graph import Array, Events
+from bench.core.arrays import Array
+from bench.core.events import Events
 
 from .blocks import Corpus, SkipGram, Walks
 from .blocks.citations import CTDNE
@@ -16,7 +17,7 @@ from .blocks.signature import Answers, Rng, Snapshots
 
 
 def walks_in_time(events: Events, size: int, directed: bool, length: int, tokens: int, rng: Rng) -> Array:
-    from .blocks.walk_kernels import walk_in_time
+    from .blocks.walks.kernels import walk_in_time
 
     source, target, time, weight = events
     if not directed:
@@ -42,7 +43,7 @@ def ctdne(snapshots: Snapshots, rng: Rng, *, skipgram: SkipGram = SkipGram(), wa
             past = graph.events
         else:  # a cumulative snapshot repeats the earlier events
             fresh = graph.events.take(graph.events.time > past.time[-1])
-            past = Events(*map(np.concatenate, zip(past, fresh, strict=True)))
+            past = Events.joined([past, fresh])
         if not len(graph.active):
             yield np.empty((0, skipgram.dim))
             continue

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from bench import method
-from bench.graph import Array
+from bench.core.arrays import Array, Growing
 
-from .blocks.counts import degrees, grown, jump
+from .blocks.counts import degrees, jump
 from .blocks.signature import Rng, Scorers, Snapshots
 
 
@@ -18,8 +18,8 @@ def _larger_end(jumps: Array, u: Array, v: Array) -> Array:
 @method(scores="anomaly", baseline=True, cost=0)
 def degree_jump(snapshots: Snapshots, rng: Rng) -> Scorers:
     """The larger of the ends' (degree − mean past degree) / √(mean past degree + 1)."""
-    total = np.empty(0)
+    totals = Growing(dtype=float)
     for graph in snapshots:
-        total, degree = grown(total, graph), degrees(graph)
+        total, degree = totals.to(graph.num_nodes), degrees(graph)
         yield partial(_larger_end, jump(degree, total / max(graph.index, 1)))
-        total = total + degree
+        total += degree

@@ -5,10 +5,11 @@ row, and training is the dyngraph2vec family's.
 """
 
 from bench import method
-from bench.parameters import NonNegative
+from bench.core.parameters import NonNegative
 
 from .blocks.citations import DYNGEM
-from .blocks.dyngraph import SEARCH, Autoencoder, footprint
+from .blocks.neural.dyngraph import SEARCH, footprint
+from .blocks.neural.settings import Autoencoder
 from .blocks.signature import Answers, Rng, Snapshots
 
 
@@ -23,7 +24,7 @@ def dyngem(
     snapshots: Snapshots, rng: Rng, *, proximity: NonNegative = 0.01, settings: Autoencoder = Autoencoder()
 ) -> Answers:
     """An autoencoder of each snapshot's rows, with a first-order proximity term."""
-    from .blocks.adjacency_autoencoder import AdjacencyAutoencoder
+    from .blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     model = AdjacencyAutoencoder(settings, "dense", 1, rng, proximity)
     for graph in snapshots:

@@ -2,11 +2,19 @@
 
 from bench import method
 
-from .blocks.dyngraph import FAMILY, Dyngraph2vec, dyngraph2vec, footprint
+from .blocks.citations import DYNGRAPH2VEC
+from .blocks.neural.dyngraph import FAMILY_SEARCH, dyngraph2vec, footprint
+from .blocks.neural.settings import Dyngraph2vec
 from .blocks.signature import Answers, Rng, Snapshots
 
 
-@method(title="dyngraph2vecAE", cost=1.5, footprint=footprint(lambda values: values["lookback"] + 1), **FAMILY)
+@method(
+    title="dyngraph2vecAE",
+    cost=1.5,
+    footprint=footprint(lambda values: values["lookback"] + 1),
+    citation=DYNGRAPH2VEC,
+    search=FAMILY_SEARCH,
+)
 def dyngraph2vec_ae(snapshots: Snapshots, rng: Rng, *, settings: Dyngraph2vec = Dyngraph2vec()) -> Answers:
     """A dense autoencoder that predicts each adjacency row from the ones before."""
     yield from dyngraph2vec(snapshots, rng, settings, encoder="dense")

@@ -6,12 +6,12 @@ Departures: p and q are fixed, not searched per dataset, and the learning rate s
 import numpy as np
 
 from bench import method
-from bench.graph import pair_ends, pair_keys
+from bench.core.arrays import pair_ends, pair_keys
 
 from .blocks import BiasedWalks, NodeVectors, SkipGram
 from .blocks.citations import DYNNODE2VEC
 from .blocks.signature import Answers, Rng, Snapshots
-from .blocks.walks import BIAS_SEARCH
+from .blocks.walks.static import BIAS_SEARCH
 
 
 @method(citation=DYNNODE2VEC, cost=1, search=BIAS_SEARCH)

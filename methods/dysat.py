@@ -6,7 +6,7 @@ count back from the present, and there is no dropout.
 """
 
 from bench import method
-from bench.parameters import Count, Natural, Positive
+from bench.core.parameters import Count, Natural, Positive
 
 from .blocks import Walks
 from .blocks.citations import DYSAT
@@ -34,7 +34,7 @@ def dysat(
     device: str = "cpu",
 ) -> Answers:
     """Structural and temporal self-attention, trained on walk co-occurrences."""
-    from .blocks.self_attention import SelfAttention
+    from .blocks.neural.self_attention import SelfAttention
 
     model = SelfAttention(dim, heads, history, learning_rate, device, rng)
     for graph in snapshots:

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from bench import method
-from bench.graph import Array, distinct, pair_keys
-from bench.parameters import Count
+from bench.core.arrays import Array, distinct, pair_keys
+from bench.core.parameters import Count
 
 from .blocks.citations import EDGEBANK
 from .blocks.signature import Rng, Scorers, Snapshots

@@ -12,12 +12,12 @@ import numpy as np
 from annotated_types import Ge
 
 from bench import method
-from bench.graph import distinct
-from bench.parameters import Count, Fraction
+from bench.core.arrays import Growing, distinct
+from bench.core.parameters import Count, Fraction
 
 from .blocks import NodeVectors
 from .blocks.citations import FASTRP
-from .blocks.counts import degrees, faded, grown, jump, undirected
+from .blocks.counts import degrees, faded, jump, undirected
 from .blocks.signature import Answers, Rng, Snapshots
 
 _ACTIVITY = 4
@@ -38,11 +38,11 @@ def fading_rp(
 ) -> Answers:
     """Random projections over a fading history of edges, with no training."""
     from .blocks.smoothing import smooth
-    from .blocks.walks import among
+    from .blocks.walks.corpus import among
 
     far = int((dim - _ACTIVITY) * far_share)
     near = dim - _ACTIVITY - far
-    bases, spread, memory, usual = NodeVectors(near + far), NodeVectors(far), None, np.empty(0)
+    bases, spread, memory, faded_degrees = NodeVectors(near + far), NodeVectors(far), None, Growing(dtype=float)
     length = np.sqrt(6 * (near + far))  # makes half a row about 1 long
     for graph in snapshots:
         memory = faded(memory, decay, undirected(graph))
@@ -53,12 +53,12 @@ def fading_rp(
         basis, last = bases.at(graph, rng), spread.at(graph)
         close = smooth(local, nodes, near_hops, basis[:, :near], length, basis[:, :near], 0)
         last[nodes] = smooth(local, nodes, far_hops, basis[:, near:], (1 - carry) * length, last, carry)
-        degree, usual = degrees(graph), grown(usual, graph)
+        degree, usual = degrees(graph), faded_degrees.to(graph.num_nodes)
         activity = [
             np.log1p(decay * usual + degree),
             np.log1p(degree),
             jump(degree, (1 - decay) * usual),
             np.ones(len(degree)),
         ]
-        usual = decay * usual + degree
+        usual[:] = decay * usual + degree
         yield np.hstack([close[active], last[graph.active], np.column_stack(activity)[graph.active]], dtype=np.float32)

@@ -3,13 +3,14 @@
 from typing import Literal
 
 from bench import method
-from bench.parameters import Count
+from bench.core.parameters import Count
 
 from .blocks import BiasedWalks, NodeVectors, SkipGram
 from .blocks.citations import LSTM_NODE2VEC
+from .blocks.neural.settings import Lstm
 from .blocks.signature import Answers, Rng, Snapshots
-from .blocks.temporal_walks import History, Lstm
-from .blocks.walks import BIAS_SEARCH
+from .blocks.walks.static import BIAS_SEARCH
+from .blocks.walks.temporal import History
 
 
 @method(title="LSTM-Node2vec", citation=LSTM_NODE2VEC, cost=2, search=BIAS_SEARCH | {"lstm_rate": (1e-4, 1e-2)})
@@ -24,7 +25,7 @@ def lstm_node2vec(
     lstm: Lstm = Lstm(),
 ) -> Answers:
     """node2vec, started from the input layer of an LSTM autoencoder of temporal walks."""
-    from .blocks.walk_autoencoder import WalkAutoencoder
+    from .blocks.neural.walk_autoencoder import WalkAutoencoder
 
     past, latest = History(history), NodeVectors(skipgram.dim)
     autoencoder = WalkAutoencoder(skipgram.dim, lstm, rng)

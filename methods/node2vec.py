@@ -5,7 +5,7 @@ from bench import method
 from .blocks import BiasedWalks, SkipGram
 from .blocks.citations import NODE2VEC
 from .blocks.signature import Answers, Rng, Snapshots
-from .blocks.walks import BIAS_SEARCH
+from .blocks.walks.static import BIAS_SEARCH
 
 
 @method(citation=NODE2VEC, cost=1, search=BIAS_SEARCH)

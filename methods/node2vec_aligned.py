@@ -8,7 +8,7 @@ from bench import method
 from .blocks import BiasedWalks, NodeVectors, SkipGram, align
 from .blocks.citations import TNODEEMBED
 from .blocks.signature import Answers, Rng, Snapshots
-from .blocks.walks import BIAS_SEARCH
+from .blocks.walks.static import BIAS_SEARCH
 
 
 @method(citation=TNODEEMBED, cost=1, search=BIAS_SEARCH)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench import method
-from bench.parameters import Count
+from bench.core.parameters import Count
 
 from .blocks import NodeVectors
 from .blocks.signature import Answers, Rng, Snapshots

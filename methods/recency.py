@@ -3,7 +3,7 @@
 from functools import partial
 
 from bench import method
-from bench.parameters import Fraction
+from bench.core.parameters import Fraction
 
 from .blocks.counts import faded, lookup
 from .blocks.signature import Rng, Scorers, Snapshots

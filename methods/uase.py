@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from bench import method
-from bench.graph import distinct
-from bench.parameters import Count
+from bench.core.arrays import distinct
+from bench.core.parameters import Count
 
 from .blocks import NodeVectors
 from .blocks.citations import UASE
@@ -26,7 +26,7 @@ def uase(snapshots: Snapshots, rng: Rng, *, dim: Count = 128, history: Count = 1
     from scipy import sparse
     from sklearn.utils.extmath import randomized_svd
 
-    from bench.alignment import rotation
+    from bench.core.alignment import rotation
 
     window: deque[Any] = deque(maxlen=history)
     anchors = NodeVectors(dim)

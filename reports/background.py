@@ -20,41 +20,37 @@ def protocol(scores: Scores) -> str:
     run = scores.run
     seeds = len({name[3] for name in scores.records})
     sentences = [
-        f"We evaluated with dyngraph-bench {run['versions'].get('dyngraph-bench', '')} under its {run['protocol']} "
+        f"We evaluated with dyngraph-bench {run.versions.get('dyngraph-bench', '')} under its {run.protocol} "
         f"protocol, with {seeds} seed{'s' * (seeds != 1)}. Each method received one snapshot at a time and answered "
         "before it saw the next, and all methods were scored on the same examples."
     ]
-    if unchecked := [about["title"] for about in run["methods"].values() if about["precomputed"]]:
+    if unchecked := [about.title for about in run.methods.values() if about.precomputed]:
         sentences.append(f"The vectors of {listed(unchecked)} were computed elsewhere and not checked for leakage.")
-    if run["protocol"] == "strict":
-        sentences.append("Vectors were aligned across snapshots by orthogonal Procrustes.")
-    if run["tune"]:
+    if run.protocol_summary:
+        sentences.append(run.protocol_summary)
+    if run.tune:
         sentences.append(
-            f"Each method with a search space had {run['tune']} trials per dataset and task, "
+            f"Each method with a search space had {run.tune} trials per dataset and task, "
             "on the steps before the scored ones."
         )
-    sentences += [
-        f"{about['title']}: {text}"
-        for about in run["tasks"].values()
-        if (text := about["protocols"].get(run["protocol"]))
-    ]
+    sentences += [f"{about.title}: {text}" for about in run.tasks.values() if (text := about.description)]
     return " ".join([*sentences, "Scores are means over steps, with 95% moving-block bootstrap intervals."])
 
 
 def _datasets(scores: Scores) -> Section:
-    rows = []
-    for about in scores.run["datasets"].values():
-        if "fingerprint" in about:
-            repeated = sum(about["repeated_edges_per_snapshot"]) / sum(about["edges_per_snapshot"])
-            sizes = [about[name] for name in ("nodes", "events", "snapshots", "first_scored", "classes")]
-            medians = [round(median(about[f"{name}_per_snapshot"])) for name in ("active", "edges")]
+    rows: list[list[str | int | Cell]] = []
+    for about in scores.run.datasets.values():
+        if about.was_read:
+            repeated = sum(about.repeated_edges_per_snapshot) / sum(about.edges_per_snapshot)
+            sizes = [getattr(about, name) for name in ("nodes", "events", "snapshots", "first_scored", "classes")]
+            medians = [round(median(getattr(about, f"{name}_per_snapshot"))) for name in ("active", "edges")]
             rows.append(
                 [
-                    about["title"],
+                    about.title,
                     *sizes,
                     *medians,
                     Cell(f"{repeated:.0%}", repeated),
-                    ", ".join([about["cut"], *about["traits"]]),
+                    ", ".join([about.cut, *about.traits]),
                 ]
             )
     header = [
@@ -70,10 +66,10 @@ def _datasets(scores: Scores) -> Section:
         "Cut",
     ]
     tables = [text_table("Profiles", header, rows)] if rows else []
-    covered = []
+    covered: list[list[str | int | Cell]] = []
     for (task, dataset, metric), column in list(scores.columns.items()):
         if metric == "steps_scored" and column:
-            about, steps = (scores.run["datasets"][dataset], round(median(entry.mean for entry in column.values())))
+            about, steps = (scores.run.datasets[dataset], round(median(entry.mean for entry in column.values())))
             shares = (
                 next(iter(scores.columns[task, dataset, name].values()), None)
                 for name in ("coverage", "historical_shortfall")
@@ -81,14 +77,14 @@ def _datasets(scores: Scores) -> Section:
             cells = [Cell(f"{entry.mean:.0%}", entry.mean) if entry else Cell("–") for entry in shares]
             covered.append(
                 [
-                    about["title"],
+                    about.title,
                     scores.title("task", task),
                     steps,
-                    about["snapshots"] - about["first_scored"] - steps,
+                    about.snapshots - about.first_scored - steps,
                     *cells,
                 ]
             )
-    width = 6 if scores.run["protocol"] == "strict" else 5
+    width = 6 if scores.run.protocol == "strict" else 5
     header = ["Dataset", "Task", "Steps scored", "Left out", "Edges covered", "Historical negatives topped up"]
     tables += [text_table("What was scored", header[:width], (row[:width] for row in covered))] if covered else []
     return Section("Datasets", tables=tables)
@@ -100,11 +96,11 @@ def _tuned(scores: Scores) -> Section:
 
     rows = [
         [
-            *(scores.title(kind, record[kind]) for kind in ("method", "dataset", "task")),
-            ", ".join(f"{name}={words(record['parameters'][name])}" for name in record["tuned"]),
+            *(scores.title(kind, getattr(record, kind)) for kind in ("method", "dataset", "task")),
+            ", ".join(f"{name}={words(record.parameters[name])}" for name in record.tuned),
         ]
-        for name, record in sorted(scores.records.items())
-        if record.get("tuned") and not name[3]
+        for name, record in sorted(scores.records.items(), key=lambda item: item[0])
+        if record.tuned and not name[3]
     ]
     return Section(
         "Tuning", tables=[text_table("Chosen values", ["Method", "Dataset", "Task", "Values"], rows)] if rows else []
@@ -129,9 +125,9 @@ def _problems(scores: Scores) -> Section:
 
 
 def _provenance(scores: Scores) -> Section:
-    machines = scores.run["machines"].values() or [scores.run["hardware"]]
-    bullets = ["{processor}, {cores} cores, {memory_gib} GiB, {system}".format(**machine) for machine in machines]
-    bullets.append(", ".join(f"{name} {version}" for name, version in scores.run["versions"].items()))
+    machines = scores.run.machines.values() or [scores.run.hardware]
+    bullets = [f"{one.processor}, {one.cores} cores, {one.memory_gib:g} GiB, {one.system}" for one in machines]
+    bullets.append(", ".join(f"{name} {version}" for name, version in scores.run.versions.items()))
     bullets.append("run.json has every cell's parameters and each dataset's fingerprint.")
     return Section("Protocol and provenance", [protocol(scores)], bullets)
 

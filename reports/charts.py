@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bench.suites import Figure
+from bench.store.suites import Figure
 
 from .model import Chart, Series
-from .scores import Entry, Scores, metric_title
+from .scores import Entry, Scores
 from .statistics import critical_difference
 from .styles import style, styles
 from .tables import View, slug
@@ -52,7 +52,7 @@ class Charts:
                     "curves",
                     series,
                     "snapshot",
-                    metric_title(metric),
+                    self.scores.metric(view.task, metric).title,
                 )
 
     def bars(self, view: View) -> Iterator[Chart]:
@@ -61,12 +61,16 @@ class Charts:
             series = [
                 self._series(method, [column[method].mean], [0], margins=[_margin(column[method])])
                 for method in view.methods
-                if method in column and not (self.scores.sign(view.task) < 0 and self.scores.is_baseline(method))
+                if method in column and not (self.scores.is_timing(view.task) and self.scores.is_baseline(method))
             ]
-            title += f", {metric_title(metric)}" if len(view.metrics) > 1 else ""
+            title += f", {self.scores.metric(view.task, metric).title}" if len(view.metrics) > 1 else ""
             if series:
                 yield self._chart(
-                    title + self._caveat(view.task, dataset), dataset, "bars", series, metric_title(metric)
+                    title + self._caveat(view.task, dataset),
+                    dataset,
+                    "bars",
+                    series,
+                    self.scores.metric(view.task, metric).title,
                 )
 
     def _caveat(self, task: str, dataset: str) -> str:
@@ -83,11 +87,17 @@ class Charts:
                 }
                 means, margins = [entry.mean for entry in found.values()], list(map(_margin, found.values()))
                 series += [self._series(method, list(found), means, margins=margins)] if found else []
-            title = view.title + (f", {metric_title(metric)}" if len(view.metrics) > 1 else "")
+            title = view.title + (f", {self.scores.metric(view.task, metric).title}" if len(view.metrics) > 1 else "")
             ticks = [list(places.values()), list(map(str, places))]
             if series:
                 yield self._chart(
-                    title, dataset, "curves", series, str(figure.parameter), metric_title(metric), ticks=ticks
+                    title,
+                    dataset,
+                    "curves",
+                    series,
+                    str(figure.parameter),
+                    self.scores.metric(view.task, metric).title,
+                    ticks=ticks,
                 )
 
     def quality_against_time(self, view: View) -> Iterator[Chart]:
@@ -116,7 +126,7 @@ class Charts:
             "scatter",
             series,
             "seconds on one thread",
-            metric_title(metric),
+            self.scores.metric(view.task, metric).title,
         )
 
     def ranks(self, view: View) -> Iterator[Chart]:
@@ -137,7 +147,7 @@ class Charts:
             rows = points[(points["dataset"] == dataset) & points["method"].isin(best)]
             if rows.empty:
                 continue
-            classes = self.scores.run["datasets"][dataset]["class_names"]
+            classes = self.scores.run.datasets[dataset].class_names
             groups = list(rows.groupby(["snapshot", "label"]))
             series = [
                 Series(label, style(classes.index(label)), list(group["x"]), list(group["y"]))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .published import DEEPER, LSTM, follows_paper, published
-from .scores import PAPER_METHODS, Entry, Scores, metric_title
+from .scores import PAPER_METHODS, Entry, Scores
 from .statistics import LEVEL
 from .tables import number
 
@@ -17,7 +17,7 @@ def _columns(scores: Scores) -> Iterator[tuple[str, tuple[str, str, str], dict[s
     for task, metrics in _MAIN.items():
         for dataset in scores.datasets_of(task):
             for metric in metrics:
-                where = f"{scores.title('dataset', dataset)} {task.split('-')[0]} {metric_title(metric)}"
+                where = f"{scores.title('dataset', dataset)} {task.split('-')[0]} {scores.metric(task, metric).title}"
                 yield where, (task, dataset, metric), scores.columns[task, dataset, metric]
 
 

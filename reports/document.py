@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bench import suites
-from bench.results import Results
+from bench.store import suites
+from bench.store.results import Results
 
 from .background import READING, background, protocol
 from .charts import Charts
@@ -38,7 +38,7 @@ def _with_comparison(scores: Scores, view: View) -> list[Table]:
 
 
 def _task_tables(scores: Scores, view: View) -> Iterator[Table]:
-    for place, metric in enumerate(scores.run["tasks"][view.task]["metrics"]):
+    for place, metric in enumerate(one.name for one in scores.run.tasks[view.task].metrics if one.role == "score"):
         if not place or any(scores.columns[view.task, dataset, metric] for dataset in view.datasets):
             yield from _with_comparison(scores, replace(view, metrics=[metric]))
 
@@ -53,8 +53,8 @@ def _name_apart(items: list[Table] | list[Chart]) -> None:
 def compose(results: Results) -> Document:
     scores = Scores(results)
     run, charts = scores.run, Charts(scores)
-    suite = suites.Suite.model_validate(run.get("suite") or {})
-    tasks = [view for task in run["tasks"] if (view := _whole_task(scores, task)).methods]
+    suite = run.suite or suites.Suite()
+    tasks = [view for task in run.tasks if (view := _whole_task(scores, task)).methods]
 
     tables, figures, shown, swept = list[Table](), list[Chart](), set[tuple[str, str, str]](), set[str]()
     for wanted in suite.views:
@@ -70,7 +70,7 @@ def compose(results: Results) -> Document:
             tables.append(score_table(scores, view))
             figures += charts.sweep(view, wanted) if wanted.parameter else charts.bars(view)
         if view.relative_to or getattr(wanted, "parameter", None):  # variants would crowd the findings
-            swept |= {method for method in view.methods if method != run["methods"][method]["name"]}
+            swept |= {method for method in view.methods if method != run.methods[method].name}
     sections = [Section("Results", [READING] if tables else [], tables=tables, charts=figures, in_terminal=True)]
 
     # Tasks with cells that no view of the suite shows get tables of their own.
@@ -79,14 +79,14 @@ def compose(results: Results) -> Document:
     }
     for view in tasks:
         if view.task in unshown:
-            own = list(charts.bars(view)) if scores.sign(view.task) < 0 else list(charts.ranks(view))
+            own = list(charts.bars(view)) if scores.is_timing(view.task) else list(charts.ranks(view))
             reading = [] if any(section.tables for section in sections) else [READING]
             sections.append(
                 Section(view.title, reading, tables=list(_task_tables(scores, view)), charts=own, in_terminal=True)
             )
 
     tasks = [replace(view, methods=[method for method in view.methods if method not in swept]) for view in tasks]
-    tested, quality = claims(scores), [view for view in tasks if scores.sign(view.task) > 0]
+    tested, quality = claims(scores), [view for view in tasks if not scores.is_timing(view.task)]
     sections = [
         Section("Findings", bullets=findings(scores, tasks)),
         *sections,
@@ -105,12 +105,13 @@ def compose(results: Results) -> Document:
     _name_apart([table for section in sections for table in section.tables])
     _name_apart([chart for section in sections for chart in section.charts])
     counts = ", ".join(
-        f"{len(run[kind])} {kind if len(run[kind]) != 1 else kind[:-1]}" for kind in ("methods", "datasets", "tasks")
+        f"{len(getattr(run, kind))} {kind if len(getattr(run, kind)) != 1 else kind[:-1]}"
+        for kind in ("methods", "datasets", "tasks")
     )
-    citations = {about.get("citation", "") for kind in ("methods", "datasets", "tasks") for about in run[kind].values()}
+    citations = {about.citation for kind in ("methods", "datasets", "tasks") for about in getattr(run, kind).values()}
     return Document(
         suite.title or "Dynamic graph embedding benchmark",
-        f"{counts}, under the {run['protocol']} protocol",
+        f"{counts}, under the {run.protocol} protocol",
         sections,
         protocol(scores),
         sorted(citations - {""}),

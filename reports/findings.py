@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean, median
 
-from .scores import Scores, metric_title
+from .scores import Scores
 from .tables import View, listed, number
 
 
@@ -67,7 +67,9 @@ def findings(scores: Scores, views: list[View]) -> list[str]:
         else:
             text = _winners(scores, view, methods) + _baselines(scores, view, methods)
         if text:
-            sentences.append(f"{scores.title('task', view.task)} ({metric_title(view.metrics[0])}): {text}")
+            sentences.append(
+                f"{scores.title('task', view.task)} ({scores.metric(view.task, view.metrics[0]).title}): {text}"
+            )
     lacking = [status for status, _, _ in scores.problems.values() if status != "not-applicable"]
     if lacking:
         sentences.append(f"Cells that failed or are outdated: {len(lacking)}. Their causes are at the end.")

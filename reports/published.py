@@ -12,14 +12,12 @@ LSTM, DEEPER = "lstm-node2vec", "lstm-node2vec[encoder_layers=2]"
 
 
 def follows_paper(scores: Scores) -> bool:
-    return scores.run["protocol"] == "paper" and not scores.run["tune"]
+    return scores.run.protocol == "paper" and not scores.run.tune
 
 
 def published(scores: Scores, task: str, dataset: str, metric: str, relative_to: str | None = None) -> dict[str, float]:
     """The paper's column, by method. A user's file or function that borrows a name is not compared."""
-    same = (
-        follows_paper(scores) and scores.run["datasets"][dataset]["standard"] and scores.run["tasks"][task]["built_in"]
-    )
+    same = follows_paper(scores) and scores.run.datasets[dataset].standard and scores.run.tasks[task].built_in
     part = {None: "scores", LSTM: "depth"}.get(relative_to, "")
     values = PAPER.get(part, {}).get(task, {}).get(metric, {}).get(dataset) if same else None
     if values is None:
@@ -29,7 +27,9 @@ def published(scores: Scores, task: str, dataset: str, metric: str, relative_to:
         if isinstance(values, list)
         else {DEEPER if relative_to else LSTM: values}
     )
-    return {method: value for method, value in column.items() if scores.run["methods"].get(method, {}).get("built_in")}
+    return {
+        method: value for method, value in column.items() if getattr(scores.run.methods.get(method), "built_in", False)
+    }
 
 
 def comparison(scores: Scores, view: View) -> Table | None:

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bench.cache import key
-from bench.files import replacing, write_text
-from bench.results import Results
+from bench.store.files import key
+from bench.store.folder import Folder
+from bench.store.results import Results
 
 from . import html, latex, markdown
 from .document import compose
@@ -17,31 +17,30 @@ from .model import Chart, Document
 _INDEX = ".report.json"
 
 
-def _ready(chart: Chart, out: Path, index: dict[str, Any], draw: bool) -> dict[str, Any] | None:
+def _ready(chart: Chart, out: Folder, index: dict[str, Any], draw: bool) -> dict[str, Any] | None:
     """Give a chart its picture, from the last report if it has not changed. Returns its index entry."""
     digest = key(asdict(chart), Path(__file__).with_name("drawing.py").read_text(encoding="utf-8"))
-    svg, pdf = (out / "figures" / f"{chart.name}.{suffix}" for suffix in ("svg", "pdf"))
+    svg, pdf = (f"figures/{chart.name}.{suffix}" for suffix in ("svg", "pdf"))
     entry = index.get(f"figures/{chart.name}")
-    if not (entry and entry["digest"] == digest and svg.exists() and pdf.exists()):
+    if not (entry and entry["digest"] == digest and out.read(svg) and out.read(pdf)):
         if not draw:
             return None
         from . import drawing
 
         *pictures, points = drawing.draw(chart)
         for path, picture in zip((svg, pdf), pictures, strict=True):
-            with replacing(path) as file:
-                file.write(picture)
+            out.write(path, picture)
         entry = {"digest": digest, "points": points}
-    chart.svg, chart.points = svg.read_bytes(), entry["points"]
+    chart.svg, chart.points = out.read(svg) or b"", entry["points"]
     return entry
 
 
-def render(results: Results, out: Path, figures: bool = True) -> Document:
+def render(results: Results, out: Folder, figures: bool = True) -> Document:
     """Without `figures` it draws nothing new, which is quick enough for a run in progress or a Ctrl-C."""
     document = compose(results)
     try:
-        before = json.loads((out / _INDEX).read_bytes())
-    except (OSError, ValueError):
+        before = json.loads(out.read(_INDEX) or "")
+    except ValueError:
         before = {}
     index: dict[str, Any] = {}
     undrawn = 0
@@ -52,18 +51,17 @@ def render(results: Results, out: Path, figures: bool = True) -> Document:
         section.charts = [chart for chart in section.charts if chart.svg]
         for table in section.tables:
             index[f"tables/{table.name}"] = None
-            write_text(out / "tables" / f"{table.name}.tex", latex.table(table))
-            write_text(out / "tables" / f"{table.name}.md", markdown.table(table) + "\n")
+            out.write(f"tables/{table.name}.tex", latex.table(table))
+            out.write(f"tables/{table.name}.md", markdown.table(table) + "\n")
     if undrawn:
         document.subtitle += ". The run is unfinished: `bench report` draws the missing figures."
         document.sections = [section for section in document.sections if section.has_content]
-    for folder, suffixes in (("figures", (".svg", ".pdf")), ("tables", (".tex", ".md"))):
-        for path in list((out / folder).glob("*")):
-            if path.suffix in suffixes and f"{folder}/{path.stem}" in before.keys() - index.keys():
-                path.unlink()
-    write_text(out / _INDEX, json.dumps(index))
-    write_text(out / "tables" / "protocol.tex", latex.escape(document.protocol) + "\n")
-    write_text(out / "tables" / "references.bib", "\n\n".join(document.bibliography) + "\n")
-    write_text(out / "report.md", markdown.page(document))
-    write_text(out / "report.html", html.page(document))
+    for name in before.keys() - index.keys():
+        for suffix in {"figures": ("svg", "pdf"), "tables": ("tex", "md")}.get(name.partition("/")[0], ()):
+            out.remove(f"{name}.{suffix}")
+    out.write(_INDEX, json.dumps(index))
+    out.write("tables/protocol.tex", latex.escape(document.protocol) + "\n")
+    out.write("tables/references.bib", "\n\n".join(document.bibliography) + "\n")
+    out.write("report.md", markdown.page(document))
+    out.write("report.html", html.page(document))
     return document

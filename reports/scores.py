@@ -10,28 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench.graph import Array
-from bench.results import Results, cell_name
+from bench.core.arrays import Array
+from bench.core.plugins import Metric
+from bench.store.results import Results
 
 from .statistics import Estimate, estimate, holm
 
 PAPER_METHODS = ["deepwalk", "node2vec", "dyngraph2vec-ae", "dyngraph2vec-aernn", "lstm-node2vec"]
-METRICS = {
-    "auc": "AUC",
-    "auc_first": "AUC, first",
-    "auc_second": "AUC, second",
-    "auc_third": "AUC, third",
-    "auc_historical": "AUC against historical negatives",
-    "auc_new": "AUC on new links",
-    "auc_repeated": "AUC on repeated links",
-    "ap": "AP",
-    "mrr": "MRR",
-    "macro_f1": "macro-F1",
-    "micro_f1": "micro-F1",
-    "seconds": "seconds",
-    "seconds_4_steps": "seconds for the last 4 steps",
-    "peak_mib": "peak MiB",
-}
 OUTDATED = "made by an earlier version of the method or task; run it again"
 
 
@@ -76,7 +61,7 @@ def _grid(values: dict[tuple[int, int], float]) -> Array:
 class Scores:
     def __init__(self, results: Results) -> None:
         self.run, self.maps = results.run, results.tables["maps"]
-        self.records = {cell_name(record): record for record in self.run["cells"]}
+        self.records = {record.name: record for record in self.run.cells}
         self.columns: defaultdict[tuple[str, str, str], dict[str, Entry]] = defaultdict(dict)
         # Why a (method, dataset, task) lacks a score for some seed: its status, detail and log.
         self.problems: dict[tuple[str, str, str], tuple[str, str, str]] = {}
@@ -84,58 +69,55 @@ class Scores:
             record = self.records.get((method, dataset, task, seed))
             if record is None:
                 continue
-            if status == "ok" and not self._is_current(record):
+            if status == "ok" and not self.run.is_current(record):
                 status, detail = "outdated", OUTDATED
             if status == "ok":
                 self.columns[task, dataset, metric].setdefault(method, Entry()).means[seed] = value
             else:
-                self.problems[method, dataset, task] = status, detail, record.get("log", "")
+                self.problems[method, dataset, task] = status, detail, record.log or ""
         for method, dataset, task, seed, step, metric, value in results.tables["steps"].to_numpy(object):
             entry = self.columns[task, dataset, metric].get(method)
             if entry and seed in entry.means:
                 entry.steps[seed, step] = value
 
-    def _is_current(self, record: dict[str, Any]) -> bool:
-        return all(
-            record[f"{kind}_version"] == self.run[f"{kind}s"][record[kind]]["version"] for kind in ("method", "task")
-        )
-
     def title(self, kind: str, label: str) -> str:
-        return self.run[f"{kind}s"].get(label, {}).get("title", label)
+        record = getattr(self.run, f"{kind}s").get(label)
+        return record.title if record else label
+
+    def metric(self, task: str, name: str) -> Metric:
+        declared = self.run.tasks[task].metrics
+        undeclared = Metric(name, name, "detail", declared[0].lower_is_better)
+        return next((metric for metric in declared if metric.name == name), undeclared)
 
     def is_baseline(self, method: str) -> bool:
-        return self.run["methods"][method]["baseline"]
+        return self.run.methods[method].baseline
 
     @cached_property
     def methods(self) -> list[str]:
         """The paper's five in its order, then the other built-in ones, users' own, and the baselines."""
 
         def place(label: str) -> tuple[Any, ...]:
-            about = self.run["methods"][label]
-            order = (
-                [*PAPER_METHODS, about["name"]].index(about["name"]) if about["built_in"] else len(PAPER_METHODS) + 1
-            )
-            return about["baseline"], order, about["name"], len(label), label
+            about = self.run.methods[label]
+            order = [*PAPER_METHODS, about.name].index(about.name) if about.built_in else len(PAPER_METHODS) + 1
+            return about.baseline, order, about.name, len(label), label
 
-        return sorted(self.run["methods"], key=place)
+        return sorted(self.run.methods, key=place)
 
     def datasets_of(self, task: str) -> list[str]:
         found = {name[1] for name in self.records if name[2] == task}
-        return [dataset for dataset in self.run["datasets"] if dataset in found]
+        return [dataset for dataset in self.run.datasets if dataset in found]
 
     def methods_of(self, task: str, datasets: Iterable[str]) -> list[str]:
         wanted = set(datasets)
         found = {name[0] for name in self.records if name[2] == task and name[1] in wanted}
-        suited = (None, self.run["tasks"][task]["name"])
-        return [
-            method for method in self.methods if method in found and self.run["methods"][method]["scores"] in suited
-        ]
+        suited = (None, self.run.tasks[task].name)
+        return [method for method in self.methods if method in found and self.run.methods[method].scores in suited]
 
     def main_metric(self, task: str) -> str:
-        return self.run["tasks"][task]["metrics"][0]
+        return self.run.tasks[task].metrics[0].name
 
     def sign(self, task: str) -> int:
-        return -1 if self.run["tasks"][task]["lower_is_better"] else 1
+        return -1 if self.run.tasks[task].metrics[0].lower_is_better else 1
 
     def ranked(self, task: str, dataset: str, metric: str, among: Iterable[str]) -> list[str]:
         """Those of the methods that have a score, the best first."""
@@ -166,7 +148,7 @@ class Scores:
         return (-self.sign(task) * shared).rank().mean(axis=1).dropna().to_dict(), shared.shape[1]
 
     def is_timing(self, task: str) -> bool:
-        return self.run["tasks"][task]["name"] == "timing"
+        return self.run.tasks[task].measures_cost
 
     def on_unlike_hardware(self, task: str, dataset: str, methods: Iterable[str]) -> bool:
         """Whether these methods' timings come from more than one kind of machine."""
@@ -174,8 +156,4 @@ class Scores:
 
     def machines(self, task: str, dataset: str, method: str) -> set[str]:
         seeds = self.columns[task, dataset, self.main_metric(task)].get(method, Entry()).means
-        return {self.records[method, dataset, task, seed]["machine"] for seed in seeds}
-
-
-def metric_title(metric: str) -> str:
-    return METRICS.get(metric, metric)
+        return {self.records[method, dataset, task, seed].machine or "" for seed in seeds}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 LEVEL = 0.05
 FEWEST_STEPS = 3

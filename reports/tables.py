@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bench.recording import file_name
+from bench.store.files import file_name
 
 from .model import Cell, Table
-from .scores import Entry, Scores, metric_title
+from .scores import Entry, Scores
 
 _SHORT = {"not-applicable": "n/a", "out-of-memory": "memory"}
 
@@ -27,7 +27,9 @@ class View:
         return [(dataset, metric) for dataset in self.datasets for metric in self.metrics]
 
     def heading(self, scores: Scores, dataset: str, metric: str) -> str:
-        return scores.title("dataset", dataset) + (f" {metric_title(metric)}" if len(self.metrics) > 1 else "")
+        return scores.title("dataset", dataset) + (
+            f" {scores.metric(self.task, metric).title}" if len(self.metrics) > 1 else ""
+        )
 
     def entry(self, scores: Scores, method: str, dataset: str, metric: str) -> Entry | None:
         column = scores.columns[self.task, dataset, metric]
@@ -72,7 +74,7 @@ def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes
         entry = view.entry(scores, method, dataset, metric)
         status, detail, _ = scores.problems.get((method, dataset, view.task), ("", "", ""))
         if entry is None:
-            gap = scores.records.get((method, dataset, view.task, 0), {}).get("gap")
+            gap = getattr(scores.records.get((method, dataset, view.task, 0)), "gap", False)
             reason = "The dataset is not available; see the end of the report." if gap else f"{status}: {detail[:200]}"
             cells[method] = Cell(_SHORT.get(status, status), mark=notes.mark(reason)) if status else Cell("–")
             continue
@@ -80,7 +82,7 @@ def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes
         remarks += [f"Some seed has no score ({status})."] if status else []
         if unlike:
             machines = scores.machines(view.task, dataset, method)
-            processors = sorted(scores.run["machines"][machine]["processor"] for machine in machines)
+            processors = sorted(scores.run.machines[machine].processor for machine in machines)
             remarks.append(f"Timed on {listed(processors)}; unlike hardware is not comparable.")
         margin = number(entry.estimate.margin, metric) if entry.values and entry.estimate else ""
         cells[method] = Cell(
@@ -99,18 +101,18 @@ def score_table(scores: Scores, view: View) -> Table:
     header = ["Method", *(view.heading(scores, *column) for column in view.columns)]
     columns = [_column(scores, view, *column, notes) for column in view.columns]
     ranks, shared = scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
-    if shared > 1 and len(ranks) > 2 and len(view.metrics) == 1 and scores.sign(view.task) > 0:
+    if shared > 1 and len(ranks) > 2 and len(view.metrics) == 1 and not scores.is_timing(view.task):
         header.append(f"Mean rank ({shared})")
         columns.append({m: Cell(f"{ranks[m]:.1f}", ranks[m]) if m in ranks else Cell("–") for m in view.methods})
     bands: list[list[list[Cell]]] = [[], []]
     for method in view.methods:
-        unchecked = scores.run["methods"][method]["precomputed"]
+        unchecked = scores.run.methods[method].precomputed
         name = Cell(
             scores.title("method", method),
             mark=notes.mark("Precomputed: not checked for leakage.") if unchecked else "",
         )
         bands[scores.is_baseline(method)].append([name, *(column[method] for column in columns)])
-    title = view.title + (f" ({metric_title(view.metrics[0])})" if len(view.metrics) == 1 else "")
+    title = view.title + (f" ({scores.metric(view.task, view.metrics[0]).title})" if len(view.metrics) == 1 else "")
     return Table(slug(title), title, header, bands, notes.lines())
 
 

@@ -1,13 +1,15 @@
 """Anomaly detection: tell the edges of a planted star from the real edges of the same snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from bench import Evaluation, NotApplicable, Score, task
-from bench.graph import Array, TemporalGraph, pair_keys
-from bench.parameters import Count
+from bench import Evaluation, Metric, NotApplicable, Score, task
+from bench.core.arrays import Array, pair_keys
+from bench.core.graph import TemporalGraph
+from bench.core.parameters import Count
+from bench.core.protocols import Protocol
 
 from .metrics import auc
 from .operators import Operator, edge_features
@@ -22,13 +24,13 @@ _NORMAL_ROWS = 200_000
 def _edges(graph: TemporalGraph, index: int) -> tuple[Array, Array, Array, int]:
     """A snapshot's edges, which of them are a star's, and that star's age."""
     source, target = graph.edges(index)
-    star = graph.planted[graph.planted[:, 0] == index]
+    star = graph.truth.planted[graph.truth.planted[:, 0] == index]
     fake = np.isin(pair_keys(source, target, graph.directed), pair_keys(star[:, 1], star[:, 2], graph.directed))
     return source, target, fake, int(star[0, 3]) if len(star) else -1
 
 
 def _examples(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    yield dict(zip(("snapshot", "source", "target", "age"), evaluation.graph.planted.T, strict=True))
+    yield dict(zip(("snapshot", "source", "target", "age"), evaluation.graph.truth.planted.T, strict=True))
 
 
 _STARS = (
@@ -38,13 +40,17 @@ _STARS = (
 )
 
 
+def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
+    return _STARS.format(**values) + ("" if protocol.retests else " Only a star's first snapshot is scored.")
+
+
 @task(
     title="Anomaly detection",
-    metrics=["auc"],
+    metrics=[Metric("auc", "AUC"), *(Metric(name, name.replace("auc_", "AUC, "), "detail") for name in AGES)],
     prepare=with_stars,
     refuses=["cumulative"],  # a star could never leave
     examples=_examples,
-    protocols={"paper": _STARS, "strict": f"{_STARS} Only a star's first snapshot is scored."},
+    describe=_describe,
 )
 def anomaly(
     evaluation: Evaluation, *, operator: Operator = "difference", trees: Count = 100, rows: Count = 1000
@@ -54,10 +60,14 @@ def anomaly(
     scored = False
     for index, answer in enumerate(evaluation.answers()):
         source, target, fake, age = _edges(evaluation.graph, index)
-        features = np.zeros((len(source), 1)) if callable(answer) else edge_features(operator, answer, source, target)
-        counts = age == 0 if evaluation.strict else age >= 0
+        features = (
+            np.zeros((len(source), 1))
+            if not evaluation.kind.has_vectors
+            else edge_features(operator, answer, source, target)
+        )
+        counts = age >= 0 if evaluation.protocol.retests else age == 0
         if index in evaluation.steps and counts and stars.seen and not fake.all():
-            if callable(answer):
+            if not evaluation.kind.has_vectors:
                 scores = answer(source, target)
             else:
                 from .classifiers.forest import forest_votes

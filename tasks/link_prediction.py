@@ -1,19 +1,20 @@
 """Link prediction: tell the edges of G_t from non-edges, knowing the stream up to t - 1 only."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from bench import Evaluation, NotApplicable, Score, task
-from bench.graph import Array, distinct, pair_keys
-from bench.parameters import Count
+from bench import Evaluation, Metric, NotApplicable, Score, task
+from bench.core.arrays import Array, contains, distinct, pair_keys
+from bench.core.parameters import Count
+from bench.core.protocols import Protocol
 
 from .classifiers.logistic import Logistic
 from .metrics import auc, average_precision, reciprocal_ranks
 from .operators import Operator, edge_features
-from .pairs import PairSpace, contains, historical_negatives
+from .pairs import PairSpace, historical_negatives
 from .reservoir import Reservoir
 
 RIVALS = 100
@@ -39,12 +40,15 @@ class Step:
 
 def steps(evaluation: Evaluation) -> Iterator[Step]:
     """Steps 1 to the last. Their pairs depend on the seed and the data alone."""
-    graph = evaluation.graph
+    graph, hard = evaluation.graph, "historical" in evaluation.protocol.negatives
     past = before = graph.edge_keys(0)
     for index in range(1, len(graph)):
         rng, now = evaluation.rng("pairs", index), graph.edge_keys(index)
         space = PairSpace(
-            graph, np.arange(graph.nodes_seen[index - 1]) if evaluation.strict else graph.active(index - 1)
+            graph,
+            np.arange(graph.nodes_seen[index - 1])
+            if evaluation.protocol.candidates == "seen"
+            else graph.active(index - 1),
         )
         # Edges of a cumulative graph never leave, so only the new ones are a prediction.
         wanted = now[~contains(before, now)] if graph.cumulative else now
@@ -56,7 +60,7 @@ def steps(evaluation: Evaluation) -> Iterator[Step]:
             positive,
             space.sample(len(positive), now, rng),
         )
-        if evaluation.strict and index in evaluation.steps and len(step.negative):
+        if hard and index in evaluation.steps and len(step.negative):
             step.repeated = contains(past, positive)
             lapsed = historical_negatives(past, now, len(positive), rng)
             extra = space.sample(len(positive) - len(lapsed), distinct(np.concatenate([past, now])), rng)
@@ -65,16 +69,16 @@ def steps(evaluation: Evaluation) -> Iterator[Step]:
             sources = source[contains(positive, pair_keys(source, target, graph.directed))]
             step.ranked, step.rivals = space.rivals(sources, RIVALS, now, rng)
         yield step
-        past, before = distinct(np.concatenate([past, now])) if evaluation.strict else past, now
+        past, before = distinct(np.concatenate([past, now])) if hard else past, now
 
 
-def _metrics(step: Step, score: Callable[[Array, Array], Array], strict: bool) -> dict[str, float]:
+def _metrics(step: Step, score: Callable[[Array, Array], Array], protocol: Protocol) -> dict[str, float]:
     groups = (step.positive, step.negative, step.historical, step.rivals.ravel())
     keys, places = np.unique(np.concatenate(groups), return_inverse=True)
     scores = np.split(score(*step.space.ends(keys))[places], np.cumsum([len(group) for group in groups[:-1]]))
     positive, negative, historical, rivals = scores
     found = {"auc": auc(positive, negative), "negative_shortfall": 1 - len(negative) / len(positive)}
-    if strict:
+    if "historical" in protocol.negatives:
         found |= {"ap": average_precision(positive, negative), "auc_historical": auc(positive, historical)}
         found["historical_shortfall"] = step.topped_up / len(positive)
         for name, chosen in (("auc_new", ~step.repeated), ("auc_repeated", step.repeated)):
@@ -99,16 +103,31 @@ _CLASSIFIER = (
 )
 
 
+def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
+    if protocol.candidates == "active":
+        pairs = "whose ends were active one snapshot earlier, against as many uniform non-edges among those nodes"
+    else:
+        pairs = (
+            "among all nodes seen before, against as many uniform and as many historical non-edges; "
+            f"MRR ranks each against {RIVALS} non-edges of its source"
+        )
+    return f"Positives are the edges {pairs}. {_CLASSIFIER.format(**values)}"
+
+
 @task(
     title="Link prediction",
-    metrics=["auc", "auc_historical", "auc_new", "auc_repeated", "ap", "mrr"],
+    metrics=[
+        Metric("auc", "AUC"),
+        Metric("auc_historical", "AUC against historical negatives"),
+        Metric("auc_new", "AUC on new links"),
+        Metric("auc_repeated", "AUC on repeated links"),
+        Metric("ap", "AP"),
+        Metric("mrr", "MRR"),
+        Metric("coverage", "edges covered", "share"),
+        Metric("historical_shortfall", "historical negatives topped up", "share"),
+    ],
     examples=_examples,
-    protocols={
-        "paper": "Positives are the edges whose ends were active one snapshot earlier, against as many uniform "
-        f"non-edges among those nodes. {_CLASSIFIER}",
-        "strict": "Positives are the edges among all nodes seen before, against as many uniform and as many "
-        f"historical non-edges; MRR ranks each against {RIVALS} non-edges of its source. {_CLASSIFIER}",
-    },
+    describe=_describe,
 )
 def link_prediction(
     evaluation: Evaluation, *, operator: Operator = "hadamard", examples: Count = 50_000
@@ -132,16 +151,18 @@ def link_prediction(
             # Methods that need no training skip the same steps, so that all means cover the same ones.
             if defined and 0 < earlier.labels.sum() < len(earlier.labels):
                 scored = True
-                for metric, value in _metrics(step, answer if callable(answer) else learned, evaluation.strict).items():
+                for metric, value in _metrics(
+                    step, answer if not evaluation.kind.has_vectors else learned, evaluation.protocol
+                ).items():
                     yield Score(step.index, metric, value)
         if defined:
             keys = np.concatenate([step.positive, step.negative])
             features = (
                 np.zeros((len(keys), 1))
-                if callable(answer)
+                if not evaluation.kind.has_vectors
                 else edge_features(operator, answer, *step.space.ends(keys))
             )
             earlier.add(features, np.arange(len(keys)) < len(step.positive))
     if not scored:
-        among = "seen before" if evaluation.strict else "active one snapshot earlier"
+        among = "seen before" if evaluation.protocol.candidates == "seen" else "active one snapshot earlier"
         raise NotApplicable(f"too few steps have both an edge and a non-edge among the nodes {among}")

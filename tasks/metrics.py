@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 
 def _labelled(positive: Array, negative: Array) -> tuple[Array, Array]:

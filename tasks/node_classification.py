@@ -1,13 +1,16 @@
 """Node classification: learn the classes from one snapshot's vectors, and tell them from the next one's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
-from bench import Evaluation, NotApplicable, Score, task
-from bench.alignment import align
-from bench.evaluation import Point
-from bench.graph import UNLABELLED, Array
+from bench import Evaluation, Metric, NotApplicable, Score, task
+from bench.core.alignment import align
+from bench.core.arrays import Array
+from bench.core.graph import UNLABELLED
+from bench.core.outcomes import Point
+from bench.core.protocols import Protocol
 
 from .classifiers.logistic import Logistic
 
@@ -23,7 +26,7 @@ class _Map:
             set(np.linspace(steps.start, steps.stop - 1, _MAP_FRAMES).round()) if not evaluation.seed else set()
         )
         self.priority = evaluation.rng("map").permutation(len(graph.names))
-        self.classes, self.centres = graph.classes, np.zeros((len(graph.classes), 2))
+        self.classes, self.centres = graph.truth.classes, np.zeros((len(graph.truth.classes), 2))
 
     def points(self, index: int, nodes: Array, vectors: Array, labels: Array) -> Iterator[Point]:
         if index not in self.frames or len(nodes) < 3 or vectors.shape[1] < 2:
@@ -41,14 +44,16 @@ class _Map:
 _TRAINING = "A standardised logistic regression is trained on the labelled active nodes of one snapshot"
 
 
+def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
+    folds = "" if protocol.retests else ", in two folds, so that no node is on both sides"
+    return f"{_TRAINING} and tested on those of the next{folds}."
+
+
 @task(
     title="Node classification",
-    metrics=["macro_f1", "micro_f1"],
+    metrics=[Metric("macro_f1", "macro-F1"), Metric("micro_f1", "micro-F1")],
     needs_labels=True,
-    protocols={
-        "paper": f"{_TRAINING} and tested on those of the next.",
-        "strict": f"{_TRAINING} and tested on those of the next, in two folds, so that no node is on both sides.",
-    },
+    describe=_describe,
 )
 def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
     """Carry a classifier of nodes from one snapshot to the next (F1)."""
@@ -66,7 +71,7 @@ def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
         if previous and len(np.unique(labels[nodes])) > 1:
             old_nodes, old_vectors, old_labels = previous
             predicted = np.full(len(nodes), UNLABELLED)
-            for half in (0, 1) if evaluation.strict else (None,):
+            for half in (None,) if evaluation.protocol.retests else (0, 1):
                 tested = np.ones(len(nodes), bool) if half is None else fold[nodes] == half
                 trained = np.ones(len(old_nodes), bool) if half is None else ~np.isin(old_nodes, nodes[tested])
                 if tested.any() and len(np.unique(old_labels[trained])) > 1:

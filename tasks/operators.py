@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 Operator = Literal["hadamard", "l1", "l2", "average", "difference"]
 _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {

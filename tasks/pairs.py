@@ -5,14 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bench.graph import Array, TemporalGraph, pair_ends, pair_keys
-
-
-def contains(ordered: Array, values: Array) -> Array:
-    """np.isin, for a sorted array."""
-    if not len(ordered):
-        return np.zeros(values.shape, bool)
-    return ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
+from bench.core.arrays import Array, contains, pair_ends, pair_keys
+from bench.core.graph import TemporalGraph
 
 
 @dataclass(frozen=True)

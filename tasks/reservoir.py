@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bench.feed import Rows
-from bench.graph import Array
+from bench.core.arrays import Array, Growing
 
 
 class Reservoir:
@@ -11,17 +10,18 @@ class Reservoir:
 
     def __init__(self, capacity: int, rng: np.random.Generator) -> None:
         self.capacity, self.rng, self.seen = capacity, rng, 0
-        self._rows = Rows()
-        self.features, self.labels = np.empty((0, 0), np.float32), np.empty(0, bool)
+        self._features, self._labels = Growing(0), Growing(dtype=bool)
+        self.features, self.labels = self._features.values, self._labels.values
 
     def add(self, features: Array, labels: Array | bool = False) -> None:
         if not len(features):
             return
+        if not self.seen:
+            self._features = Growing(features.shape[1])
         numbers = self.seen + np.arange(len(features))
         slots = np.where(numbers < self.capacity, numbers, self.rng.integers(numbers + 1))
         self.seen += len(features)
         size, kept = min(self.seen, self.capacity), slots < self.capacity
-        self.features = self._rows.grown(size, features.shape[1])
-        self.labels = np.pad(self.labels, (0, size - len(self.labels)))
+        self.features, self.labels = self._features.to(size), self._labels.to(size)
         self.features[slots[kept]] = features[kept]
         self.labels[slots[kept]] = np.broadcast_to(labels, len(features))[kept]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from bench import NotApplicable
-from bench.evaluation import seeded
-from bench.graph import Array, Events, TemporalGraph, distinct, pair_ends, pair_keys
-from bench.parameters import Count, Fraction, Natural
-
-from .pairs import contains
+from bench.core.arrays import Array, contains, distinct, pair_ends, pair_keys
+from bench.core.evaluation import seeded
+from bench.core.events import Events
+from bench.core.graph import TemporalGraph
+from bench.core.parameters import Count, Fraction, Natural
 
 
 def _draw(
@@ -58,7 +58,7 @@ def with_stars(
             planted.append(np.column_stack(np.broadcast_arrays(index, hubs[fake], leaves[fake], age)))
             times = rng.uniform(events.time[0], events.time[-1], fake.sum())
             added = Events(hubs[fake], leaves[fake], times, rng.choice(events.weight, fake.sum()))
-            events = Events(*map(np.concatenate, zip(events, added, strict=True)))
+            events = Events.joined([events, added])
             # Among events of one time, a star's take random places; the real ones keep their order.
             real = len(events.time) - len(times)
             places = np.concatenate([np.arange(real), rng.uniform(-1, real, len(times))])
@@ -71,7 +71,7 @@ def with_stars(
         )
     return replace(
         graph,
-        events=Events(*map(np.concatenate, zip(*periods, strict=True))),
+        events=Events.joined(periods),
         bounds=np.cumsum([0, *(len(events.time) for events in periods)]),
-        planted=np.concatenate(planted),
+        truth=replace(graph.truth, planted=np.concatenate(planted)),
     )

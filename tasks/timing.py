@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bench import Evaluation, Score, task
+from bench import Evaluation, Metric, Score, task
 
 _PROTOCOL = (
     "Time is spent in the method alone, on one thread, after an untimed toy stream has paid for imports and "
@@ -12,10 +12,14 @@ _PROTOCOL = (
 
 @task(
     title="Running time",
-    metrics=["seconds", "seconds_4_steps", "peak_mib"],
+    metrics=[
+        Metric("seconds", digits=2),
+        Metric("seconds_4_steps", "seconds for the last 4 steps", digits=2),
+        Metric("peak_mib", "peak MiB", digits=0),
+    ],
     lower_is_better=True,
-    needs_method=True,
-    protocols={"paper": _PROTOCOL, "strict": _PROTOCOL},
+    measures_cost=True,
+    describe=lambda protocol, values: _PROTOCOL,
 )
 def timing(evaluation: Evaluation) -> Iterator[Score]:
     """Seconds on one thread, for the stream and for its last 4 snapshots, and peak memory."""

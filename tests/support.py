@@ -1,18 +1,22 @@
 """Small builders that the tests share."""
 
+import gc
 import subprocess
 import sys
 import textwrap
 import time
+import types
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 
 import bench
-from bench.feed import Feed, matrices, snapshots_of
-from bench.plugins import Method
-from bench.registry import choose_one, registered
+from bench.core.feed import Feed, matrices, snapshots_of
+from bench.core.parameters import arguments
+from bench.core.plugins import Method
+from bench.core.protocols import PAPER
+from bench.discovery.registry import choose_one, registered
 
 ROOT = Path(__file__).parent.parent
 BENCH = [sys.executable, "-P", "-m", "bench"]
@@ -36,13 +40,16 @@ def vectors(method, graph, seed=0):
     return [matrix.copy() for matrix in matrices(feed(method, seed).updates(snapshots_of(graph)))]
 
 
-def evaluate(task, method, graph, strict=False, **parameters):
+def evaluate(task, method, graph, protocol=PAPER, **parameters):
     """A task's scores as {metric: {snapshot: value}}, computed in this process."""
-    graph = task.prepare(graph, 0) if task.prepare else graph
+    graph = task.stream(graph, 0, protocol, parameters)
     kind = "scorers" if feed(method).method.scores else "updates"
     answers = {kind: lambda: getattr(feed(method), kind)(snapshots_of(graph))}
     scores = {}
-    for item in task(bench.Evaluation(graph, strict=strict, **answers), **parameters):
+    for item in task(
+        bench.Evaluation(graph, 0, protocol, feed(method).method.kind, **answers),
+        **arguments(task.function, 1, parameters),
+    ):
         if isinstance(item, bench.Score):
             scores.setdefault(item.metric, {})[item.snapshot] = item.value
     return scores
@@ -86,3 +93,16 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.05)
+
+
+def leads_to_a_graph(*things):
+    """Whether a whole graph can be reached from these objects, other than through a module's globals."""
+    waiting, seen = list(things), {}
+    while waiting:
+        thing = waiting.pop()
+        if isinstance(thing, bench.TemporalGraph):
+            return True
+        if seen.get(id(thing)) is None and not isinstance(thing, type | types.ModuleType):
+            seen[id(thing)] = [thing]
+            waiting += (thing.__closure__ or ()) if isinstance(thing, types.FunctionType) else gc.get_referents(thing)
+    return False

@@ -14,11 +14,16 @@ from support import ROOT
 BLOCK = re.compile(r"(?:`([\w.-]+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.S | re.M)
 
 
-@pytest.mark.parametrize("page", ["your-method.md", "your-data.md", "extending.md"])
+PAGES = [f"docs/{name}.md" for name in ("your-method", "your-data", "extending")]
+# The manual of the last release, whose examples must keep running as they are.
+PAGES += [f"tests/samples/manual/{path.name}" for path in sorted((ROOT / "tests/samples/manual").iterdir())]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_examples(page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     runners, ran = {"sh": ["bash", "-e"], "python": [sys.executable]}, 0
-    for name, language, code in BLOCK.findall((ROOT / "docs" / page).read_text()):
+    for name, language, code in BLOCK.findall((ROOT / page).read_text()):
         if name:
             Path(name).write_text(code)
         elif language in runners:

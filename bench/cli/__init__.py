@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from ..errors import BenchError, is_disk_full
-from . import browsing, running
+from bench.core.errors import BenchError, is_disk_full
+
+from . import browsing, inspecting, reporting, running
 
 app = typer.Typer(
     help="A benchmark harness for dynamic graph embedding. Start with `bench run --all`.",
@@ -16,8 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(running.commands)
-app.add_typer(browsing.commands)
+for module in (running, reporting, inspecting, browsing):
+    app.add_typer(module.commands)
 
 
 def main() -> None:

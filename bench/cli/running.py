@@ -1,4 +1,4 @@
-"""The commands that compute: run, embed, check and report."""
+"""The commands that compute: run, embed and check."""
 
 import pdb
 import signal
@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer, secho
 
 import bench
+from bench.core.errors import BenchError
 
-from ..errors import BenchError
 from .data_flags import with_data_flags
 
 commands = Typer()
@@ -77,7 +77,7 @@ def embed(
     **data: Any,
 ) -> None:
     """Write one method's vectors under your own node names."""
-    from ..embedding import EmbeddingFailed
+    from bench.api.embedding import EmbeddingFailed
 
     try:
         settings: dict[str, Any] = {"seed": seed, "snapshot": snapshot, "stars": stars, "threads": threads}
@@ -90,7 +90,7 @@ def embed(
 @commands.command()
 def check(method: Annotated[str, Argument(help="A name or a file.")]) -> None:
     """Test that a method keeps the contract."""
-    from ..checks import verdicts
+    from bench.api.checks import verdicts
 
     failed = False
     for name, status, detail in verdicts(method):
@@ -98,12 +98,3 @@ def check(method: Annotated[str, Argument(help="A name or a file.")]) -> None:
         secho(f"{status:8}{name}{': ' if detail else ''}{detail}", fg=colour)
         failed |= status == "failed"
     raise Exit(int(failed))
-
-
-@commands.command()
-def report(
-    folders: Annotated[list[Path] | None, Argument(help="Results folders (results).")] = None,
-    out: Annotated[Path | None, Option(help="Where to merge them (the first).")] = None,
-) -> None:
-    """Render a results folder again, or merge several."""
-    bench.report(*folders or [Path("results")], out=out)

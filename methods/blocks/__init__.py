@@ -1,9 +1,10 @@
 """Building blocks for methods. Importing them is cheap: compiled code loads on first use."""
 
-from bench.alignment import align
+from bench.core.alignment import align
 
-from .skipgram import SkipGram
+from .skipgram.trainer import SkipGram
 from .vectors import NodeVectors
-from .walks import BiasedWalks, Corpus, Walks
+from .walks.corpus import Corpus
+from .walks.static import BiasedWalks, Walks
 
 __all__ = ["BiasedWalks", "Corpus", "NodeVectors", "SkipGram", "Walks", "align"]

@@ -1,6 +1,6 @@
 """BibTeX for the papers behind the methods."""
 
-from bench.bibtex import entry
+from bench.core.bibtex import entry
 
 DEEPWALK = entry(
     "Perozzi, Bryan and Al-Rfou, Rami and Skiena, Steven",

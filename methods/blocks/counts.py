@@ -4,12 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bench.graph import Array, Snapshot
-
-
-def grown(values: Array, graph: Snapshot) -> Array:
-    """A value per node, with zeros for the new ones."""
-    return np.pad(values, (0, graph.num_nodes - len(values)))
+from bench.core.arrays import Array
+from bench.core.graph import Snapshot
 
 
 def undirected(graph: Snapshot) -> Any:

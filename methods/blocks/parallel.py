@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.threads import threads
+from bench.core.threads import threads
 
 
 def in_slices(work: Callable[[slice], object], count: int) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bench.feed import Scorer
-from bench.graph import Array, Snapshot
+from bench.core.arrays import Array
+from bench.core.feed import Scorer
+from bench.core.graph import Snapshot
 
 Snapshots = Iterator[Snapshot]
 Rng = np.random.Generator

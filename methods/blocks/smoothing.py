@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bench.feed import Rows
-from bench.graph import Array, Snapshot
+from bench.core.arrays import Array, Growing
+from bench.core.graph import Snapshot
 
 CACHE_LINE = 16  # floats
 
@@ -22,12 +22,11 @@ def fresh_rows(rng: np.random.Generator, count: int, dim: int) -> Array:
 
 class NodeVectors:
     def __init__(self, dim: int) -> None:
-        self.dim, self.size, self.rows = dim, 0, Rows()
+        self.dim, self.rows = dim, Growing(dim)
 
     def at(self, graph: Snapshot, rng: np.random.Generator | None = None) -> Array:
         """A writable row per node seen so far. New nodes get random rows from `rng`, else zeros."""
-        matrix = self.rows.grown(graph.num_nodes, self.dim)
+        known, matrix = len(self.rows), self.rows.to(graph.num_nodes)
         if rng:
-            matrix[self.size :] = fresh_rows(rng, graph.num_nodes - self.size, self.dim)
-        self.size = graph.num_nodes
+            matrix[known:] = fresh_rows(rng, graph.num_nodes - known, self.dim)
         return matrix

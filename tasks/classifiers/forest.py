@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 _LEAF = -1

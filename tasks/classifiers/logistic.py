@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from bench.graph import Array
+from bench.core.arrays import Array
 
 
 class Logistic:

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import bench
 from bench.cli import app
-from bench.files import csv_text, read_csv
-from bench.parameters import split
+from bench.core.parameters import split
+from bench.store.files import csv_text, read_csv
 from support import TINY, cli, write
 
 

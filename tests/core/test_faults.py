@@ -10,8 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from bench.cache import Cache
-from bench.jobs import failure
+from bench.engine.jobs import failure
+from bench.store.cache import Cache
 from support import BENCH, TINY, adapter, cli, run, scores_of, wait_until
 
 CHILD = (
@@ -123,7 +123,7 @@ def test_a_full_disk_is_named_and_leaves_nothing_half_written(monkeypatch, capsy
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    assert "disk is full" in failure(OSError(errno.ENOSPC, ""))["detail"]
+    assert "disk is full" in failure(OSError(errno.ENOSPC, "")).detail
     monkeypatch.setattr("numpy.savez", full)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr("sys.argv", ["bench", "run", "-m", "random", "-d", TINY])

@@ -1,12 +1,10 @@
-import gc
-
 import numpy as np
 import pytest
 
 import bench
-from bench.errors import ContractError
-from bench.feed import snapshots_of
-from support import feed, stream, vectors
+from bench.core.errors import ContractError
+from bench.core.feed import snapshots_of
+from support import feed, leads_to_a_graph, stream, vectors
 
 GRAPH = stream("a-b", "b-c", "c-d")
 
@@ -82,11 +80,22 @@ def test_nothing_that_a_method_is_given_leads_to_the_future():
         for graph in snapshots:
             assert all(array.base is None for array in graph.events)
             assert graph.adjacency.shape == (graph.index + 2,) * 2
-            held = gc.get_referents(*vars(snapshots).values(), *vars(graph).values())
-            assert not any(isinstance(thing, bench.TemporalGraph) for thing in held)
+            assert not leads_to_a_graph(snapshots, graph)
             yield np.ones((graph.num_nodes, 1))
 
     assert len(vectors(inspects, GRAPH)) == 3
+
+
+@pytest.mark.parametrize(
+    "hold", [lambda graph: graph, lambda graph: [graph], snapshots_of, lambda graph: lambda: graph]
+)
+def test_a_graph_held_on_the_gate_itself_would_be_seen(hold):
+    def inspects(snapshots, rng):
+        for graph in snapshots:
+            snapshots.held = hold(GRAPH)
+            yield np.full((graph.num_nodes, 1), leads_to_a_graph(snapshots))
+
+    assert vectors(inspects, GRAPH)[-1].all()
 
 
 @pytest.mark.parametrize(

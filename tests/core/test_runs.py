@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 import bench
-from bench.cache import Cache
-from bench.errors import Unavailable
-from bench.results import Results
+from bench.core.errors import Unavailable
+from bench.discovery.views import as_labelled
+from bench.store.cache import Cache
+from bench.store.results import Results
 from support import EMBEDDERS, ROOT, TINY, adapter, cli, run, scores_of, write
 
 COUNTED = "open('calls', 'a').write(f'{graph.index} ')"
@@ -194,7 +195,7 @@ def test_a_suite_draws_its_views_and_marks_a_dataset_that_cannot_be_had():
         "far.py",
         """
         from bench import dataset
-        from bench.errors import Unavailable
+        from bench.core.errors import Unavailable
 
         @dataset
         def far():
@@ -216,10 +217,10 @@ def test_a_suite_draws_its_views_and_marks_a_dataset_that_cannot_be_had():
 
 
 def test_the_paper_suite_names_only_things_that_exist():
-    from bench import suites
+    from bench.store import suites
 
     for name in suites.built_in():
-        assert suites.as_labelled(suites.read(name))["table"]
+        assert as_labelled(suites.read(name)).table
 
 
 def test_a_method_that_cannot_fit_says_so_before_it_starts():
@@ -238,16 +239,34 @@ def test_plugins_come_from_entry_points():
     assert "their-method" in done.stdout
 
 
-def test_exported_examples_are_the_scored_ones():
-    run("random", tasks=["link-prediction", "anomaly"], export=True)
-    graph = bench.load(TINY)
-    stars, pairs = (
-        pd.read_csv(path, dtype={"source": str, "target": str}) for path in sorted(Path("results/examples").iterdir())
-    )
-    assert set(stars["snapshot"]) == {2, 3, 4, 7}
-    for row in pairs.itertuples():
-        linked = graph.snapshot(row.snapshot).adjacency[graph.names.index(row.source), graph.names.index(row.target)]
-        assert bool(linked) == (row.kind == "positive")
+@pytest.mark.parametrize("protocol", ["paper", "strict"])
+def test_exported_examples_are_the_scored_ones(protocol):
+    from sklearn.metrics import roc_auc_score
+
+    def formula(u, v):
+        return np.sin(1000 * np.minimum(u, v) + np.maximum(u, v))
+
+    def scorer(snapshots, rng):
+        for graph in snapshots:
+            names = np.array(graph.names, int)
+            yield lambda u, v, names=names: formula(names[u], names[v])
+
+    methods = [bench.method(scorer, name=task, scores=task) for task in ("link-prediction", "anomaly")]
+    run(methods, tasks=["link-prediction", "anomaly"], export=True, protocol=protocol)
+    stars, pairs = map(pd.read_csv, sorted(Path("results/examples").iterdir()))
+    steps, graph = pd.read_csv("results/steps.csv").query("metric == 'auc'"), bench.load(TINY)
+    assert set(steps["task"]) == {"link-prediction", "anomaly"}
+    for step in steps.itertuples():
+        real = [np.array(graph.names, int)[end] for end in graph.edges(step.snapshot)]
+        if step.task == "anomaly":
+            rows = stars[stars["snapshot"] == step.snapshot]
+            true, false = formula(rows["source"], rows["target"]), formula(*real)
+        else:
+            rows = pairs[pairs["scored"] & (pairs["snapshot"] == step.snapshot)]
+            positive, negative = (rows[rows["kind"] == kind] for kind in ("positive", "negative"))
+            true, false = (formula(part["source"], part["target"]) for part in (positive, negative))
+            assert set(true) <= set(formula(*real)) and not set(false) & set(formula(*real))
+        assert step.value == pytest.approx(roc_auc_score([1] * len(true) + [0] * len(false), [*true, *false]))
 
 
 class TestEmbeddings:
@@ -267,7 +286,7 @@ class TestEmbeddings:
 
         from gensim.models import KeyedVectors
 
-        from bench import vector_files
+        from bench.store import vector_files
 
         table, archive = (vector_files.read(bench.embed("random", data, f"z.{suffix}")) for suffix in ("csv", "npz"))
         assert set(table.node) == set(self.NAMES)

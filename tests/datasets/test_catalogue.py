@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import bench
-from bench.datasets.readers.aminer import coauthorships, papers
-from bench.datasets.readers.venues import conference
-from bench.loading import at_hand
+from bench.datasets.aminer.dumps import coauthorships, papers
+from bench.datasets.aminer.venues import conference
+from bench.discovery.loading import at_hand
 from support import write
 
 
@@ -19,7 +19,7 @@ def counts(graph):
 def test_the_built_in_datasets():
     college, pubmed, sbm = map(bench.load, ("collegemsg", "pubmed", "sbm"))
     assert (*counts(college), len(college), college.history) == (1899, 59835, 28, 10)
-    assert (len(pubmed), pubmed.history, len(pubmed.classes)) == (20, 5, 3)
+    assert (len(pubmed), pubmed.history, len(pubmed.truth.classes)) == (20, 5, 3)
     assert (len(sbm.names), len(sbm), sbm.history) == (300, 12, 5)
     assert 0 < (sbm.labels_at(0) != sbm.labels_at(11)).mean() < 0.4
 
@@ -46,7 +46,7 @@ def test_the_built_in_datasets():
 )
 def test_real_data_by_name_and_by_path(mirror, name, file, nodes, events, snapshots, classes):
     graph = bench.load(name)
-    assert (*counts(graph), len(graph), len(graph.classes)) == (nodes, events, snapshots, classes)
+    assert (*counts(graph), len(graph), len(graph.truth.classes)) == (nodes, events, snapshots, classes)
     assert at_hand(name)
     if name in ("primary-school", "high-school", "workplace"):
         with pytest.raises(bench.BenchError, match="--columns time,source,target"):

@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from bench.core.errors import Unavailable
 from bench.datasets.downloads import Download
-from bench.errors import Unavailable
 from support import write
 
 CONTENT = b"1 2 3\n" * 500

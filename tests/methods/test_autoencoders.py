@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.methods.blocks.dyngraph import Dyngraph2vec, windows
-from bench.methods.blocks.tables import Table, Weights
-from bench.methods.blocks.temporal_walks import Lstm
+from bench.methods.blocks.neural.dyngraph import windows
+from bench.methods.blocks.neural.settings import Dyngraph2vec, Lstm
+from bench.methods.blocks.neural.tables import Table, Weights
 from support import stream, vectors
 
 
@@ -28,7 +28,7 @@ def test_the_last_vectors_encode_the_last_two_snapshots(method):
 
 @pytest.mark.parametrize("encoder", ["dense", "aernn", "rnn"])
 def test_the_adjacency_autoencoder_learns_what_only_the_older_snapshot_tells(encoder):
-    from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
+    from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     one, other, between = (nx.random_regular_graph(3, 30, seed) for seed in range(3))
     graph = bench.load([between, one, other])
@@ -49,7 +49,7 @@ def test_the_adjacency_autoencoder_learns_what_only_the_older_snapshot_tells(enc
 
 
 def test_sampled_columns_keep_the_loss_unbiased():
-    from bench.methods.blocks.adjacency_autoencoder import sample_columns
+    from bench.methods.blocks.neural.adjacency_autoencoder import sample_columns
 
     snapshot = bench.load([nx.path_graph(300), nx.path_graph(40)]).snapshot(1)
     rng, totals, needed = np.random.default_rng(0), np.zeros(300), np.array([3, 200])
@@ -62,7 +62,7 @@ def test_sampled_columns_keep_the_loss_unbiased():
 
 
 def test_the_authors_schedule_trains_a_new_model_on_every_window(monkeypatch):
-    from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
+    from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     fits = []
     monkeypatch.setattr(AdjacencyAutoencoder, "fit", lambda model, samples: fits.append((model, len(samples))))
@@ -73,7 +73,7 @@ def test_the_authors_schedule_trains_a_new_model_on_every_window(monkeypatch):
 
 @pytest.mark.parametrize("attention", [False, True])
 def test_the_lstm_learns_to_reproduce_its_walks(attention):
-    from bench.methods.blocks.walk_autoencoder import WalkAutoencoder
+    from bench.methods.blocks.neural.walk_autoencoder import WalkAutoencoder
 
     rng = np.random.default_rng(0)
     walks, start = (rng.integers(20, size=(60, 3), dtype=np.int32), rng.normal(size=(21, 16)).astype(np.float32))
@@ -140,7 +140,7 @@ def test_a_braked_step_descends_and_never_passes_the_minimum(seed, rate):
 
 @pytest.mark.parametrize("encoder", ["dense", "aernn", "rnn"])
 def test_only_dense_kernels_carry_the_penalty(encoder):
-    from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
+    from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     model = AdjacencyAutoencoder(Dyngraph2vec(dim=2, hidden=(5, 3)), encoder, 2, np.random.default_rng(0))
     penalised = sorted(weight.values.shape for weight in model.weights if weight.penalty)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import bench
-from bench.feed import matrices, snapshots_of
-from bench.plugins import Method
-from bench.registry import registered
+from bench.core.feed import matrices, snapshots_of
+from bench.core.plugins import Method
+from bench.discovery.registry import registered
 from support import EMBEDDERS, METHODS, feed, stream, vectors
 
 STATIC = {"deepwalk", "node2vec", "random"}
@@ -55,7 +55,7 @@ def test_temporal_methods_use_their_history_and_static_ones_do_not(method):
                 if index == len(seeds):
                     run.rng.bit_generator.state = np.random.default_rng(1).bit_generator.state
                 source, target = np.array(graph.edges, np.int32).T
-                events = bench.graph.Events(
+                events = bench.Events(
                     source, target, np.full(len(source), float(index)), np.ones(len(source), np.float32)
                 )
                 yield replace(

@@ -5,7 +5,7 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from bench.feed import snapshots_of
+from bench.core.feed import snapshots_of
 from support import feed, stream, vectors
 
 GRAPH = stream("a-b a-c", "a-b c-d", "b-d d-e")

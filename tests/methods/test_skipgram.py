@@ -4,10 +4,10 @@ import pytest
 from scipy.special import expit
 
 import bench
+from bench.core.block_model import block_model
 from bench.methods.blocks import BiasedWalks, Corpus, SkipGram
-from bench.planted import planted
 
-GRAPH = planted(nodes=200, snapshots=1, churn=0)
+GRAPH = block_model(nodes=200, snapshots=1, churn=0)
 
 
 def corpus(walks=10):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bench
 from bench.methods.blocks import BiasedWalks, Walks
-from bench.methods.blocks.temporal_walks import History
+from bench.methods.blocks.walks.temporal import History
 from bench.methods.ctdne import walks_in_time
 from support import stream
 

@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,8 @@ import pytest
 
 import bench
 from bench.reports.document import compose
-from bench.results import FORMAT, Results, table
-from support import ROOT
+from bench.store.manifest import FORMAT, Manifest
+from bench.store.results import Results, table
 
 AWKWARD = ["<b>x</b>", "a|b", "50%_$x$", "=1+1", "[a]\\b{", "日本"]
 STEPS = np.arange(5, 35)
@@ -45,7 +46,12 @@ def results(means, task="link-prediction", metric="auc", baselines=(), standard=
     run["datasets"] = {name: {"title": name, "standard": standard} for _, name in means}
     run["tasks"] = {
         task: plugin
-        | {"title": task, "name": task, "metrics": [metric], "lower_is_better": task == "timing", "protocols": {}}
+        | {
+            "title": task,
+            "name": task,
+            "metrics": [bench.Metric(metric, metric.upper(), lower_is_better=task == "timing")],
+            "measures_cost": task == "timing",
+        }
     }
     run["cells"] = [
         {
@@ -59,7 +65,9 @@ def results(means, task="link-prediction", metric="auc", baselines=(), standard=
         }
         for method, dataset in means
     ]
-    return Results(run, {"results": table("results", rows), "steps": table("steps", steps), "maps": table("maps", [])})
+    return Results(
+        Manifest(**run), {"results": table("results", rows), "steps": table("steps", steps), "maps": table("maps", [])}
+    )
 
 
 def tables(found):
@@ -123,8 +131,8 @@ def test_the_papers_claims_are_tested():
 
 def test_timings_from_unlike_hardware_are_marked_and_have_no_winner():
     found = results({("a", "d"): 1.0, ("b", "d"): 2.0}, "timing", "seconds")
-    found.run["machines"]["n"] = found.run["hardware"] | {"processor": "other chip"}
-    found.run["cells"][1]["machine"] = "n"
+    found.run.machines["n"] = replace(found.run.hardware, processor="other chip")
+    found.run.cells[1].machine = "n"
     model = tables(found)[0]
     assert [(row[1].mark, row[1].bold) for row in model.bands[0]] == [("a", False), ("b", False)]
     assert "other chip" in model.notes[1]
@@ -198,12 +206,3 @@ def test_the_page_sorts_and_hovers_offline_without_errors(awkward):
         assert page.locator("#tip").text_content() == text
         assert re.fullmatch(r".+, snapshot 8: 0\.\d{3}", text)
     assert (errors, [url for url in requests if not url.startswith("data:")]) == ([], [address])
-
-
-def test_a_folder_of_format_1_opens_whole():
-    stored = ROOT / "tests/samples/format-1"
-    bench.report(stored, out="again", quiet=True)
-    for name in ("results.csv", "steps.csv", "maps.csv"):
-        assert Path("again", name).read_text() == (stored / name).read_text()
-    rows = pd.read_csv(stored / "results.csv").query("metric == 'auc' and status == 'ok'")
-    assert len(rows) and all(f"{value:.3f}" in Path("again/report.md").read_text() for value in rows["value"])

@@ -8,7 +8,7 @@ from measuring import compare
 from plain_dyngraph2vec import build, dense_rows
 
 import bench
-from bench.methods.blocks.dyngraph import Dyngraph2vec
+from bench.methods.blocks.neural.settings import Dyngraph2vec
 
 SETTINGS = Dyngraph2vec(min_steps=0, epochs=10)
 
@@ -26,7 +26,7 @@ def judge(predicted, wanted):
 
 
 def ours(name, **changes):
-    from bench.methods.blocks.adjacency_autoencoder import AdjacencyAutoencoder
+    from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     window, target, _, wanted = problem(name)
     warm, model = (
@@ -37,7 +37,7 @@ def ours(name, **changes):
     warm.step(window, target, target.active[:128])
 
     def predicted():
-        from bench.methods.blocks.adjacency_networks import decode
+        from bench.methods.blocks.neural.adjacency_networks import decode
 
         weights = {name: weight.values for name, weight in zip(model.network.shapes, model.weights, strict=True)}
         hidden = decode(model.net, lambda name, *_: weights[name], model.encode(window, target.active)).numpy()

@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bench.feed import Feed, matrices, snapshots_of
-from bench.planted import planted
-from bench.plugins import Method
-from bench.registry import choose_one
+from bench.core.block_model import block_model
+from bench.core.feed import Feed, matrices, snapshots_of
+from bench.core.plugins import Method
+from bench.discovery.registry import choose_one
 from bench.tasks.classifiers.forest import forest_votes
 from bench.tasks.classifiers.logistic import Logistic
 from bench.tasks.metrics import auc
@@ -22,7 +22,11 @@ STEPS = 8
 
 def problem(nodes):
     """Growing training sets of edges and random pairs, as link prediction has them, and one test set."""
-    graph, choice, rng = planted(nodes, STEPS + 2, seed=3), choose_one(Method, "fading-rp"), np.random.default_rng(0)
+    graph, choice, rng = (
+        block_model(nodes, STEPS + 2, seed=3),
+        choose_one(Method, "fading-rp"),
+        np.random.default_rng(0),
+    )
     updates, features, labels = Feed(choice.plugin, choice.values(), rng).updates(snapshots_of(graph)), [], []
     for index, vectors in zip(range(1, len(graph)), matrices(updates), strict=False):
         edges = np.column_stack(graph.edges(index))

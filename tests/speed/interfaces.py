@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 
 import bench
-from bench.planted import planted
-from bench.plugins import Method, Task
-from bench.registry import registered
+from bench.core.block_model import block_model
+from bench.core.plugins import Method, Task
+from bench.discovery.registry import registered
 
 SNAPSHOTS = 4
 NODES, EVENTS = (300, 10_000), (10_000, 1_000_000)
@@ -42,8 +42,8 @@ def command(words):
 
 def runs(nodes):
     """A title, a command's words and the Python call, for each path that takes a graph."""
-    graph = planted(nodes, SNAPSHOTS, degree=6, seed=11)
-    pd.DataFrame(graph.events[:3], ["source", "target", "time"]).T.to_csv("edges.csv", index=False)
+    graph = block_model(nodes, SNAPSHOTS, degree=6, seed=11)
+    pd.DataFrame(list(graph.events)[:3], ["source", "target", "time"]).T.to_csv("edges.csv", index=False)
     pd.Series(graph.labels_at(0), name="label").rename_axis("node").to_csv("labels.csv")
     flags = f"-d edges.csv --snapshots {SNAPSHOTS} --labels labels.csv"
     options = {"snapshots": SNAPSHOTS, "labels": "labels.csv"}

@@ -11,8 +11,9 @@ from plain_lstm import PlainAutoencoder
 from torch import nn
 
 import bench
-from bench.methods.blocks.temporal_walks import History, Lstm
+from bench.methods.blocks.neural.settings import Lstm
 from bench.methods.blocks.vectors import fresh_rows
+from bench.methods.blocks.walks.temporal import History
 
 SETTINGS = Lstm(min_steps=0)
 
@@ -40,7 +41,7 @@ def judge(walks, decode, outputs):
 
 
 def ours(name, settings=SETTINGS):
-    from bench.methods.blocks.walk_autoencoder import WalkAutoencoder
+    from bench.methods.blocks.neural.walk_autoencoder import WalkAutoencoder
 
     walks, vectors, rng = problem(name)
     WalkAutoencoder(128, settings, rng).fit(walks, vectors, walks[0, :1])

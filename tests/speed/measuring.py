@@ -6,7 +6,7 @@ import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from bench.workers.process import environment
+from bench.engine.workers.process import environment
 
 
 def _measure(contender, arguments):

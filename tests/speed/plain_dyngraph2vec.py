@@ -3,8 +3,8 @@
 import numpy as np
 
 import bench
-from bench.methods.blocks.dyngraph import Dyngraph2vec
-from bench.methods.blocks.training import schedule
+from bench.methods.blocks.neural.settings import Dyngraph2vec
+from bench.methods.blocks.neural.training import schedule
 
 SETTINGS = Dyngraph2vec()
 

@@ -4,8 +4,9 @@ import numpy as np
 
 import bench
 from bench.methods.blocks import BiasedWalks, NodeVectors, SkipGram
-from bench.methods.blocks.temporal_walks import History, Lstm
-from bench.methods.blocks.training import schedule
+from bench.methods.blocks.neural.settings import Lstm
+from bench.methods.blocks.neural.training import schedule
+from bench.methods.blocks.walks.temporal import History
 
 
 class PlainAutoencoder:

@@ -17,7 +17,7 @@ SNAPSHOTS, SEEDS = 3, 3
 def copies(graph, count):
     """`count` copies of the graph. A tenth of the edges lead into another copy, so that they mix."""
     rng, size = np.random.default_rng(0), len(graph.names)
-    source, target = (np.tile(ends, count) for ends in graph.events[:2])
+    source, target = (np.tile(ends, count) for ends in list(graph.events)[:2])
     own = np.repeat(np.arange(count), len(graph.events.time))
     other = np.where(rng.random(len(own)) < 0.1, rng.integers(count, size=len(own)), own)
     time = np.tile(np.repeat(np.arange(len(graph)), np.diff(graph.bounds)), count)

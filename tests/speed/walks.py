@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from measuring import compare
 
+from bench.core.block_model import block_model
 from bench.methods.blocks import BiasedWalks, SkipGram
-from bench.planted import planted
 
 
 def problem(nodes):
     """A graph of ten communities, and a judge of vectors by how well they tell them apart."""
-    graph = planted(nodes, snapshots=1, communities=10, mixing=0.3, churn=0, seed=7)
+    graph = block_model(nodes, snapshots=1, communities=10, mixing=0.3, churn=0, seed=7)
     snapshot = graph.snapshot(0)
 
     def judge(vectors):
@@ -49,7 +49,7 @@ def fastnode2vec(nodes, walks, length):
     from fastnode2vec import Graph, Node2Vec
 
     def prepare(graph):
-        edges = Graph(zip(*graph.events[:2], strict=True), directed=False, weighted=False, verbose=False)
+        edges = Graph(zip(*list(graph.events)[:2], strict=True), directed=False, weighted=False, verbose=False)
         return Node2Vec(edges, dim=128, walk_length=length, window=10, p=0.25, q=1, workers=1)
 
     prepare(problem(50)[0]).train(1, verbose=False)

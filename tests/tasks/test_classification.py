@@ -1,16 +1,17 @@
 import numpy as np
 from scipy.stats import ortho_group
 
-from bench.alignment import align
-from bench.planted import planted
+from bench.core.alignment import align
+from bench.core.block_model import block_model
+from bench.core.protocols import PAPER, STRICT
 from bench.tasks.node_classification import node_classification
 from support import evaluate
 
-GRAPH = planted(120, 8, drift=0)
+GRAPH = block_model(120, 8, drift=0)
 
 
-def mean_f1(method, strict):
-    return np.mean(list(evaluate(node_classification, method, GRAPH, strict)["macro_f1"].values()))
+def mean_f1(method, protocol):
+    return np.mean(list(evaluate(node_classification, method, GRAPH, protocol)["macro_f1"].values()))
 
 
 def test_a_rotation_costs_nothing_under_strict_and_much_under_paper():
@@ -18,13 +19,13 @@ def test_a_rotation_costs_nothing_under_strict_and_much_under_paper():
         for graph in snapshots:
             yield np.eye(8)[GRAPH.labels_at(0)[graph.active]] @ ortho_group.rvs(8, random_state=rng)
 
-    assert mean_f1(rotating, strict=True) == 1
-    assert mean_f1(rotating, strict=False) < 0.7
+    assert mean_f1(rotating, protocol=STRICT) == 1
+    assert mean_f1(rotating, protocol=PAPER) < 0.7
 
 
 def test_memorising_identities_pays_under_paper_only():
-    assert mean_f1("random", strict=False) > 0.9
-    assert mean_f1("random", strict=True) < 0.45
+    assert mean_f1("random", protocol=PAPER) > 0.9
+    assert mean_f1("random", protocol=STRICT) < 0.45
 
 
 def test_alignment_undoes_a_rotation_and_leaves_unspanned_directions_alone():

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.graph import pair_ends
-from bench.planted import planted
+from bench.core.arrays import pair_ends
+from bench.core.block_model import block_model
+from bench.core.protocols import PAPER, PROTOCOLS, STRICT
 from bench.tasks.link_prediction import link_prediction, steps
 from bench.tasks.metrics import auc, average_precision, reciprocal_ranks
 from bench.tasks.pairs import PairSpace, historical_negatives
@@ -51,14 +52,19 @@ def test_a_crowded_graph_gives_what_negatives_it_has_and_reports_the_shortfall()
 
 
 @given(
-    st.integers(0, 999), st.integers(1, 40), st.sampled_from(["", "directed", "bipartite", "cumulative"]), st.booleans()
+    st.integers(0, 999),
+    st.integers(1, 40),
+    st.sampled_from(["", "directed", "bipartite", "cumulative"]),
+    st.sampled_from([PAPER, STRICT]),
 )
-def test_pairs_are_what_the_protocol_says(seed, edges, trait, strict):
+def test_pairs_are_what_the_protocol_says(seed, edges, trait, protocol):
     graphs = [nx.gnm_random_graph(8 + 2 * index, edges, seed + index, directed=True) for index in range(4)]
     graph = bench.load(graphs, **{trait: True} if trait else {})
-    for step in steps(bench.Evaluation(graph, seed, strict)):
+    for step in steps(bench.Evaluation(graph, seed, protocol)):
         now, before = set(graph.edge_keys(step.index)), set(graph.edge_keys(step.index - 1))
-        eligible = set(itertools.chain(*map(graph.active, range(0 if strict else step.index - 1, step.index))))
+        eligible = set(
+            itertools.chain(*map(graph.active, range(0 if protocol is STRICT else step.index - 1, step.index)))
+        )
         wanted = now - before if graph.cumulative else now
         assert set(step.positive) == {key for key in wanted if set(pair_ends(key)) <= eligible}
         assert len(set(step.negative)) == len(step.negative) <= len(step.positive)
@@ -71,9 +77,9 @@ def test_pairs_are_what_the_protocol_says(seed, edges, trait, strict):
             assert set(pair_ends(positive)).intersection(*({*pair_ends(key)} for key in rivals))
 
 
-@pytest.mark.parametrize("strict", [False, True])
-def test_a_constant_embedding_scores_one_half(strict):
-    scores = evaluate(link_prediction, constant, planted(60, 6), strict)
+@pytest.mark.parametrize("protocol", [PAPER, STRICT])
+def test_a_constant_embedding_scores_one_half(protocol):
+    scores = evaluate(link_prediction, constant, block_model(60, 6), protocol)
     assert scores["auc"] == {3: 0.5, 4: 0.5, 5: 0.5}
 
 
@@ -89,7 +95,8 @@ def test_vectors_that_hold_their_own_snapshot_cannot_predict_an_unrelated_next_o
     assert min(evaluate(link_prediction, memorise, repeated)["auc"].values()) > 0.95
 
 
-def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_the_order():
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
+def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_the_order(protocol):
     @bench.method(scores="link-prediction")
     def cheat(snapshots, rng):
         latest = {}
@@ -98,13 +105,16 @@ def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_t
             yield lambda u, v: latest["graph"].adjacency[u, v] + (u < v) - np.arange(len(u)) / len(u)
 
     unrelated = bench.load([nx.gnm_random_graph(80, 400, seed) for seed in range(10)])
-    assert np.mean(list(evaluate(link_prediction, cheat, unrelated)["auc"].values())) == pytest.approx(0.5, abs=0.03)
+    assert np.mean(list(evaluate(link_prediction, cheat, unrelated, protocol)["auc"].values())) == pytest.approx(
+        0.5, abs=0.03
+    )
 
 
 def test_strict_scores_new_repeated_and_historical_apart():
     graph = stream("a-b c-d e-f g-h", "a-b c-d e-f g-h", "a-b a-c", history=2)
     scores = {
-        name: by_step[2] for name, by_step in evaluate(link_prediction, "edgebank", graph.head(3), strict=True).items()
+        name: by_step[2]
+        for name, by_step in evaluate(link_prediction, "edgebank", graph.head(3), protocol=STRICT).items()
     }
     # Both historical negatives are in the bank: a-b ties with them, and a-c loses.
     assert scores["auc_historical"] == 0.25

@@ -1,0 +1,1 @@
+"""The functions that `bench` offers, one per command."""

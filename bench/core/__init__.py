@@ -1,0 +1,1 @@
+"""The contracts: graphs, plugins, parameters, protocols, feeds, evaluations and errors."""

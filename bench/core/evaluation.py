@@ -1,0 +1,72 @@
+"""What a task is given."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import alignment
+from .feed import Scorer, Update, matrices
+from .graph import TemporalGraph
+from .plugins import Kind
+from .protocols import DEFAULT, STRICT, Protocol
+
+
+class Cost(NamedTuple):
+    """What a method took on a stream: seconds per snapshot, and memory above the starting level."""
+
+    seconds: list[float]
+    peak_mib: float
+
+
+def seeded(seed: int, purpose: str, step: int = 0) -> np.random.Generator:
+    """Random numbers that depend on nothing else, so every method gets the same examples."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), step])
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One method's answers on one stream, ready to be scored. A task loops over `answers()` and yields `Score`s.
+
+    Attributes:
+        graph: The whole `TemporalGraph`, its future and its labels included.
+        seed: The run's seed. Draw random numbers through `rng`.
+        protocol: The rules that the user chose.
+        kind: What the method is fed and what it answers.
+        cost: The time and memory that making the vectors took.
+    """
+
+    graph: TemporalGraph
+    seed: int = 0
+    protocol: Protocol = DEFAULT
+    kind: Kind = Kind.SNAPSHOT_VECTORS
+    updates: Callable[[], Iterator[Update]] | None = None
+    scorers: Callable[[], Iterator[Scorer]] | None = None
+    cost: Cost | None = None
+
+    @property
+    def steps(self) -> range:
+        """The snapshots to score."""
+        return self.graph.scored_steps
+
+    @property
+    def strict(self) -> bool:
+        """Whether the protocol is `strict`."""
+        return self.protocol == STRICT
+
+    def rng(self, purpose: str, step: int = 0) -> np.random.Generator:
+        """Random numbers that depend on the seed, `purpose` and `step` alone, so every method gets the same."""
+        return seeded(self.seed, purpose, step)
+
+    def answers(self) -> Iterator[Any]:
+        """For each snapshot in turn, a read-only row per node seen so far, or else the method's `score(u, v)`.
+
+        `kind.has_vectors` says which. An answer is valid until the next is taken, so copy what must last.
+        """
+        if not self.kind.has_vectors:
+            assert self.scorers
+            return self.scorers()
+        assert self.updates
+        return matrices(alignment.aligned(self.updates()) if self.protocol.aligns else self.updates())

@@ -1,0 +1,64 @@
+"""What tasks yield, and how a cell ends."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Score(NamedTuple):
+    """A metric's value at one snapshot, or for the whole stream if `snapshot` is None."""
+
+    snapshot: int | None
+    metric: str
+    value: float
+
+
+class Point(NamedTuple):
+    """A labelled node on the report's 2-D map of one snapshot."""
+
+    snapshot: int
+    label: str
+    x: float
+    y: float
+
+
+class Remark(NamedTuple):
+    """A caveat on a cell's scores. It goes into `detail`, and under each table that shows them."""
+
+    text: str
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NOT_APPLICABLE = "not-applicable"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out-of-memory"
+    # A stored score whose method or task has changed since.
+    OUTDATED = "outdated"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether running the cell again would tell nothing new."""
+        return self in (Status.OK, Status.NOT_APPLICABLE)
+
+
+@dataclass(frozen=True)
+class Hardware:
+    processor: str
+    cores: int
+    memory_gib: float
+    system: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one cell ended, from the worker that ran it to the results folder."""
+
+    status: Status
+    detail: str = ""
+    scores: list[Score] = field(default_factory=list)
+    points: list[Point] = field(default_factory=list)
+    hardware: Hardware | None = None
+    # What the job printed.
+    log: str = ""

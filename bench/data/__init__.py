@@ -1,0 +1,1 @@
+"""Users' files and tables into a graph: readers, cuts, options and profiles."""

@@ -1,0 +1,1 @@
+"""Names and paths into plugins and datasets."""

@@ -1,0 +1,136 @@
+"""The source code behind a plugin: read once, hashed for the cache key, and run as it was read.
+
+Workers import users' modules from the text that was hashed, never from disk. So a file edited
+during a run cannot store a result under the wrong key, and a cluster needs no shared folder.
+"""
+
+import hashlib
+import importlib.abc
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from typing import Any
+
+from bench.core.errors import is_library, is_own
+
+from . import code
+
+
+@dataclass
+class Sources:
+    """A plugin's modules, by import name, and the versions of the libraries that they import."""
+
+    # The user's own modules, as (path, text).
+    local: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    # A hash per module of this package, and a version per library.
+    installed: dict[str, str] = field(default_factory=dict)
+    folder: str | None = None
+
+    def digest(self) -> str:
+        texts = {name: code.read(text, "").digest for name, (_, text) in self.local.items()}
+        return hashlib.sha256(repr(sorted((texts | self.installed).items())).encode()).hexdigest()
+
+    def add_file(self, name: str, path: Path) -> None:
+        """Record a module and, through its import statements, all that it depends on."""
+        text = path.read_bytes()
+        found = code.read(text, name if path.name == "__init__.py" else name.rpartition(".")[0])
+        if is_own(path) or is_library(path):
+            self.installed[name] = found.digest
+        else:
+            self.local[name] = (str(path), text)
+        self.add_modules((imported for _, imported in found.imports), within=name.partition(".")[0])
+
+    def add_modules(self, names: Iterable[str], within: str = "") -> None:
+        """Record modules by name. Libraries go by their version, except the package `within`."""
+        for name in names:
+            top = name.partition(".")[0]
+            for module, path in self._locate(name):
+                if top not in ("bench", within) and is_library(path):
+                    self.installed[top] = _version(top)
+                    break
+                if path.name == "__init__.py" and is_own(path):
+                    # Our packages only gather names, so follow the one that was asked for.
+                    asked = name.removeprefix(module).removeprefix(".")
+                    gathered = code.read(path.read_bytes(), module).imports
+                    self.add_modules(home for bound, home in gathered if asked in (bound, "*"))
+                elif module not in self.local and module not in self.installed and path.suffix == ".py":
+                    self.add_file(module, path)
+
+    def _locate(self, name: str) -> Iterator[tuple[str, Path]]:
+        """The files of a dotted name and of its parents, found without importing any."""
+        top, *rest = name.split(".")
+        if top == "bench":
+            spec = sys.modules["bench"].__spec__
+        elif top in sys.stdlib_module_names:
+            return
+        else:
+            beside = PathFinder.find_spec(top, [self.folder]) if self.folder else None
+            elsewhere = None if beside and beside.origin else _installed_spec(top)
+            spec = elsewhere if elsewhere and elsewhere.origin else beside or elsewhere
+        while spec:
+            if spec.has_location and spec.origin:
+                yield top, Path(spec.origin)
+            if not rest or not spec.submodule_search_locations:
+                return
+            spec = PathFinder.find_spec(rest[0], list(spec.submodule_search_locations))
+            top = f"{top}.{rest.pop(0)}"
+
+    @contextmanager
+    def importable(self) -> Iterator[None]:
+        """Serve the local modules from their recorded text, and leave no trace of them afterwards."""
+        finder = _RecordedModules(self.local)
+        tops = {name.partition(".")[0] for name in self.local}
+
+        def take_out() -> dict[str, Any]:
+            names = [name for name in sys.modules if name.partition(".")[0] in tops]
+            return {name: sys.modules.pop(name) for name in names}
+
+        hidden, path = take_out(), sys.path[:]
+        sys.meta_path.insert(0, finder)
+        sys.path.extend([self.folder] if self.folder else [])
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(finder)
+            sys.path[:] = path
+            take_out()
+            sys.modules.update(hidden)
+
+
+class _RecordedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
+    def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:
+        self.modules = modules
+
+    def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if fullname in self.modules:
+            return importlib.util.spec_from_file_location(fullname, self.get_filename(fullname), loader=self)
+        if any(name.startswith(f"{fullname}.") for name in self.modules):  # a folder with no __init__.py
+            return PathFinder.find_spec(fullname, path) or ModuleSpec(fullname, None, is_package=True)
+        return None
+
+    def get_filename(self, fullname: str) -> str:
+        return self.modules[fullname][0]
+
+    def get_data(self, path: str) -> bytes:
+        return dict(self.modules.values())[path]
+
+
+def _installed_spec(name: str) -> ModuleSpec | None:
+    try:
+        return importlib.util.find_spec(name)
+    except (ValueError, ImportError):  # `__main__`, and modules made in memory
+        return None
+
+
+_distributions = cache(importlib.metadata.packages_distributions)
+
+
+@cache
+def _version(module: str) -> str:
+    return " ".join(sorted({importlib.metadata.version(name) for name in _distributions().get(module, [])}))

@@ -1,0 +1,1 @@
+"""Cells into outcomes: planning, jobs, tuning, recording and workers."""

@@ -1,0 +1,1 @@
+"""What is on disk: the cache, results folders, suites and vector files."""

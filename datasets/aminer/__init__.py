@@ -1,0 +1,1 @@
+"""Co-authorship graphs from AMiner's dumps."""

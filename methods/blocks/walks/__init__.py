@@ -1,0 +1,1 @@
+"""Random walks, on one snapshot and through time."""
