@@ -82,6 +82,13 @@ class DatasetRecord(BaseModel):
         return True
 
 
+class Trial(BaseModel):
+    """One try of `--tune`, and its main metric on the validation steps. A try that failed has none."""
+
+    values: dict[str, Any]
+    score: float | None = None
+
+
 class CellRecord(BaseModel):
     method: str
     dataset: str
@@ -89,6 +96,8 @@ class CellRecord(BaseModel):
     seed: int
     parameters: dict[str, Any] = {}
     tuned: list[str] = []
+    # In the order tried, the defaults first. All seeds share them, so seed 0 alone has them.
+    trials: list[Trial] = []
     # None stands for a score that holds under today's version too.
     method_version: str | None = None
     task_version: str | None = None
@@ -108,6 +117,8 @@ class Manifest(BaseModel):
     # What all tasks had in common under that protocol, in words.
     protocol_summary: str = ""
     tune: int = 0
+    # What was typed, once for each distinct run, without private folders.
+    commands: list[str] = []
     suite: Suite | None = None
     hardware: Hardware
     versions: dict[str, str] = {}

@@ -91,6 +91,7 @@ class Results:
         read = {name: new for name, new in new_run.datasets.items() if new.was_read or name not in old_run.datasets}
         run = new_run.model_copy(
             update={
+                "commands": list(dict.fromkeys(old_run.commands + new_run.commands)),
                 "suite": new_run.suite or old_run.suite,
                 "cells": list((cells | fresh).values()),
                 "machines": old_run.machines | new_run.machines,
