@@ -69,3 +69,39 @@ EDGEBANK = entry(
 ADAMIC_ADAR = entry(
     "Adamic, Lada A. and Adar, Eytan", 2003, "Friends and Neighbors on the Web", journal="Social Networks"
 )
+TGN = entry(
+    "Rossi, Emanuele and Chamberlain, Ben and Frasca, Fabrizio and Eynard, Davide and Monti, Federico"
+    " and Bronstein, Michael",
+    2020,
+    "Temporal Graph Networks for Deep Learning on Dynamic Graphs",
+    "ICML Workshop on Graph Representation Learning",
+)
+GRAPHMIXER = entry(
+    "Cong, Weilin and Zhang, Si and Kang, Jian and Yuan, Baichuan and Wu, Hao and Zhou, Xin and Tong, Hanghang"
+    " and Mahdavi, Mehrdad",
+    2023,
+    "Do We Really Need Complicated Model Architectures for Temporal Networks?",
+    "ICLR",
+)
+DYGFORMER = entry(
+    "Yu, Le and Sun, Leilei and Du, Bowen and Lv, Weifeng",
+    2023,
+    "Towards Better Dynamic Graph Learning: New Architecture and Unified Library",
+    "NeurIPS",
+)
+TPNET = entry(
+    "Lu, Xiaodong and Sun, Leilei and Zhu, Tongyu and Lv, Weifeng",
+    2024,
+    "Improving Temporal Link Prediction via Temporal Walk Matrix Projection",
+    "NeurIPS",
+)
+ROLAND = entry(
+    "You, Jiaxuan and Du, Tianyu and Leskovec, Jure", 2022, "ROLAND: Graph Learning Framework for Dynamic Graphs", "KDD"
+)
+EVOLVEGCN = entry(
+    "Pareja, Aldo and Domeniconi, Giacomo and Chen, Jie and Ma, Tengfei and Suzumura, Toyotaro and Kanezashi, Hiroki"
+    " and Kaler, Tim and Schardl, Tao B. and Leiserson, Charles E.",
+    2020,
+    "EvolveGCN: Evolving Graph Convolutional Networks for Dynamic Graphs",
+    "AAAI",
+)
