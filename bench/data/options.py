@@ -1,27 +1,37 @@
-"""How to read a user's data and cut it into snapshots."""
+"""How to read a user's data and cut it into snapshots. Each option is a flag, a keyword and a setting in brackets."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 from bench.core.parameters import Count
+
+T = TypeVar("T")
+
+
+def _option(default: T, meaning: str) -> T:
+    return field(default=default, metadata={"help": meaning})
 
 
 @dataclass(frozen=True)
 class Cut:
-    # A count, a duration such as 7d, a calendar unit such as month, or `each` distinct time.
-    snapshots: int | str | None = None
-    equal_count: bool = False
-    drop_empty: bool = False
-    directed: bool = False
-    weighted: bool = False
-    cumulative: bool = False
-    # L: the default `history` of methods, and the first scored step.
-    history: Count = 10
+    """The options that a named dataset takes too."""
+
+    snapshots: int | str | None = _option(
+        None, "The cut: a count (10), a duration (7d), a calendar unit (month), or each."
+    )
+    equal_count: bool = _option(False, "With a count, give snapshots equal numbers of events, not equal durations.")
+    drop_empty: bool = _option(False, "Leave out snapshots with no events.")
+    directed: bool = _option(False, "Keep the direction of edges.")
+    weighted: bool = _option(False, "Use the weight column or, if there is none, the number of events.")
+    cumulative: bool = _option(False, "A snapshot holds all edges so far.")
+    history: Count = _option(10, "L: the methods' history length and the first scored step (10).")
 
 
 @dataclass(frozen=True)
 class DataOptions(Cut):
-    columns: str | None = None
-    labels: str | None = None
-    bipartite: bool = False
-    date_order: Literal["day-first", "month-first"] | None = None
+    columns: str | None = _option(None, "The columns in order, as in time,source,target,_,weight. _ skips one.")
+    date_order: Literal["day-first", "month-first"] | None = _option(
+        None, "day-first or month-first, for dates such as 03/04/2020."
+    )
+    bipartite: bool = _option(False, "Sources and targets are two separate sets of nodes.")
+    labels: str | None = _option(None, "A file of node, label and, if labels change, time.")
