@@ -10,18 +10,11 @@ from bench.core.block_model import block_model
 from bench.core.parameters import Count, Fraction, Natural, Positive
 from bench.data.options import Cut
 
+from . import credits
 from .formats import bundled
 
 
-@dataset(
-    title="CollegeMsg",
-    citation=entry(
-        "Panzarasa, Pietro and Opsahl, Tore and Carley, Kathleen M.",
-        2009,
-        "Patterns and Dynamics of Users' Behavior and Interaction: Network Analysis of an Online Community",
-        journal="Journal of the American Society for Information Science and Technology",
-    ),
-)
+@dataset(title="CollegeMsg", citation=credits.COLLEGEMSG)
 def collegemsg(*, cut: Cut = Cut("7d")) -> TemporalGraph:
     """Private messages on a university's social network (built in)."""
     return bundled("collegemsg/collegemsg.csv.gz", cut)

@@ -6,15 +6,14 @@ from bench import TemporalGraph, dataset
 from bench.data.options import Cut
 
 from . import credits
-from .downloads import Download
-from .formats import Format, coauthors, daily_files, edge_list, zipped
+from .downloads import GITHUB, Download
+from .formats import coauthors, daily_files, downloaded, edge_list, zipped
 
 SNAP = "https://snap.stanford.edu/data/"
 NETWORK_REPOSITORY = "https://nrvis.com/download/data/dynamic/"
 SOCIOPATTERNS = "https://sociopatterns.org/assets/data/"
 AMINER = "https://lfs.aminer.cn/lab-datasets/citation/"
 # Second sources, pinned to a commit.
-GITHUB = "https://raw.githubusercontent.com/"
 REPOSITORY_COPY = GITHUB + "ashfaq1701/ctdne-evaluation/" + "cd8a13e3b43c66f394fa1f252a8980acf0f2ba0e/"
 SNAP_COPY = (
     GITHUB
@@ -28,23 +27,6 @@ SOCIOPATTERNS_COPY = GITHUB + "SocioPatterns/sociopatterns.github.io/" + "2056f9
 PLAIN = edge_list("source,target,time")
 WEIGHT_THEN_TIME = edge_list("source,target,weight,time")
 TIME_FIRST = edge_list("time,source,target")
-
-
-def _entry(
-    name: str,
-    title: str,
-    summary: str,
-    files: list[Download],
-    form: Format,
-    cut: Cut,
-    citation: str,
-    licence: str = "see its source",
-) -> Any:
-    def build(*, cut: Cut = cut) -> TemporalGraph:
-        return form([file.fetch() for file in files], cut)
-
-    build.__doc__ = summary
-    return dataset(build, name=name, title=title, citation=citation, licence=licence, downloads=lambda values: files)
 
 
 def _aminer(name: str, dump: str, mib: int, years: range) -> Any:
@@ -64,7 +46,7 @@ def _aminer(name: str, dump: str, mib: int, years: range) -> Any:
     )
 
 
-radoslaw = _entry(
+radoslaw = downloaded(
     "radoslaw",
     "Radoslaw",
     "E-mail in a manufacturing company.",
@@ -79,7 +61,7 @@ radoslaw = _entry(
     Cut("7d"),
     credits.RADOSLAW,
 )
-contact = _entry(
+contact = downloaded(
     "contact",
     "Contact",
     "Contacts between people who carried wireless devices.",
@@ -97,7 +79,7 @@ contact = _entry(
     Cut("2h", drop_empty=True),
     credits.CONTACT,
 )
-ubuntu = _entry(
+ubuntu = downloaded(
     "ubuntu",
     "Ubuntu",
     "Answers to questions on Ask Ubuntu.",
@@ -115,7 +97,7 @@ ubuntu = _entry(
     Cut(79, equal_count=True),
     credits.MOTIFS,
 )
-st_ov = _entry(
+st_ov = downloaded(
     "st-ov",
     "St-Ov",
     "Comments on answers on MathOverflow.",
@@ -130,7 +112,7 @@ st_ov = _entry(
     Cut(58, history=20),
     credits.MOTIFS,
 )
-autonomous_systems = _entry(
+autonomous_systems = downloaded(
     "as",
     "AS",
     "Links between autonomous systems, on the first 100 days.",
@@ -148,7 +130,7 @@ autonomous_systems = _entry(
 )
 dblp = _aminer("dblp", "dblp.v10.zip", 1800, range(2000, 2018))
 acm = _aminer("acm", "acm.v9.zip", 687, range(2000, 2016))
-email_eu = _entry(
+email_eu = downloaded(
     "email-eu",
     "Email-Eu",
     "E-mail in a European research institution.",
@@ -163,7 +145,7 @@ email_eu = _entry(
     Cut("14d", drop_empty=True),
     credits.MOTIFS,
 )
-bitcoin_otc = _entry(
+bitcoin_otc = downloaded(
     "bitcoin-otc",
     "Bitcoin-OTC",
     "Ratings between Bitcoin traders, without their sign.",
@@ -178,7 +160,7 @@ bitcoin_otc = _entry(
     Cut("60d"),
     credits.BITCOIN,
 )
-enron = _entry(
+enron = downloaded(
     "enron",
     "Enron",
     "E-mail between Enron employees.",
@@ -193,7 +175,7 @@ enron = _entry(
     Cut("month"),
     credits.NETWORK_REPOSITORY,
 )
-dblp_htne = _entry(
+dblp_htne = downloaded(
     "dblp-htne",
     "DBLP-HTNE",
     "Co-authorships in 10 research areas; not the paper's Dblp.",
@@ -208,7 +190,7 @@ dblp_htne = _entry(
     Cut("each", history=5),
     credits.HTNE,
 )
-primary_school = _entry(
+primary_school = downloaded(
     "primary-school",
     "Primary school",
     "Face-to-face contacts in 10 classes and among teachers.",
@@ -232,7 +214,7 @@ primary_school = _entry(
     credits.PRIMARY_SCHOOL,
     "CC BY-NC-SA 3.0",
 )
-high_school = _entry(
+high_school = downloaded(
     "high-school",
     "High school",
     "Face-to-face contacts in 9 classes.",
@@ -259,7 +241,7 @@ high_school = _entry(
     credits.HIGH_SCHOOL,
     "CC BY-NC-SA 3.0",
 )
-workplace = _entry(
+workplace = downloaded(
     "workplace",
     "Workplace",
     "Face-to-face contacts in 12 departments of an office.",

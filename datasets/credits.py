@@ -66,3 +66,27 @@ WORKPLACE = entry(
     "Can Co-location Be Used as a Proxy for Face-to-Face Contacts?",
     journal="EPJ Data Science",
 )
+COLLEGEMSG = entry(
+    "Panzarasa, Pietro and Opsahl, Tore and Carley, Kathleen M.",
+    2009,
+    "Patterns and Dynamics of Users' Behavior and Interaction: Network Analysis of an Online Community",
+    journal="Journal of the American Society for Information Science and Technology",
+)
+EVENT_STREAMS = entry(
+    "Poursafaei, Farimah and Huang, Shenyang and Pelrine, Kellin and Rabbany, Reihaneh",
+    2022,
+    "Towards Better Evaluation for Dynamic Link Prediction",
+    "NeurIPS Datasets and Benchmarks",
+)
+JODIE = entry(
+    "Kumar, Srijan and Zhang, Xikun and Leskovec, Jure",
+    2019,
+    "Predicting Dynamic Embedding Trajectory in Temporal Interaction Networks",
+    "KDD",
+)
+LAD = entry(
+    "Huang, Shenyang and Hitti, Yasmeen and Rabusseau, Guillaume and Rabbany, Reihaneh",
+    2020,
+    "Laplacian Change Point Detection for Dynamic Graphs",
+    "KDD",
+)

@@ -14,6 +14,7 @@ from pathlib import Path
 from bench.core.errors import BenchError, Unavailable
 from bench.store.cache import DOWNLOADS, Cache
 
+GITHUB = "https://raw.githubusercontent.com/"
 _LARGE_MIB = 20
 _TIMEOUT_SECONDS = (5, 60)  # to connect, and between bytes
 

@@ -5,10 +5,14 @@ import itertools
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from bench import dataset
 from bench.core.errors import existing
 from bench.core.graph import TemporalGraph
 from bench.data.options import Cut, DataOptions
+
+from .downloads import Download
 
 Format = Callable[[list[Path], Cut], TemporalGraph]
 
@@ -79,3 +83,48 @@ def bundled(edges: str, cut: Cut, labels: str | None = None, years: range | None
     else:
         events["time"] = pd.to_datetime(events["time"], format="%m/%d/%y %I:%M %p")
     return read(events, _options(cut), labels and folder / labels)
+
+
+def event_stream(*, bipartite: bool = False, labelled: bool = False) -> Format:
+    """A table of DyGLib's and, if there is a second file, its events' features."""
+
+    def build(files: list[Path], cut: Cut) -> TemporalGraph:
+        import io
+
+        import numpy as np
+        import pandas as pd
+
+        from bench.data.assembling import assemble
+        from bench.data.columns import from_frame
+        from bench.data.layout import EDGES
+        from bench.data.rows import read_bytes
+
+        table = pd.read_csv(files[0])
+        columns = from_frame(table, EDGES, files[0].name)
+        columns.bipartite = bipartite
+        if labelled:
+            columns.event_labels = table["label"].to_numpy(np.int8)
+        if files[1:]:
+            columns.features = np.load(io.BytesIO(read_bytes(files[1])))[table["idx"]].astype(np.float32)
+        return assemble(columns, _options(cut))
+
+    return build
+
+
+def downloaded(
+    name: str,
+    title: str,
+    summary: str,
+    files: list[Download],
+    form: Format,
+    cut: Cut,
+    citation: str,
+    licence: str = "see its source",
+) -> Any:
+    """A dataset that `form` makes from these files."""
+
+    def build(*, cut: Cut = cut) -> TemporalGraph:
+        return form([file.fetch() for file in files], cut)
+
+    build.__doc__ = summary
+    return dataset(build, name=name, title=title, citation=citation, licence=licence, downloads=lambda values: files)

@@ -18,7 +18,9 @@ def _flag(option: Field[Any]) -> inspect.Parameter:
     if option.type == bool | None:  # left to a guess, which can be overruled either way
         spelling += f"/--no-{word}"
     flag = Option(spelling, help=f"Data file: {option.metadata['help']}", show_default=False)
-    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, flag])
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, flag]
+    )
 
 
 def with_data_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bench.core.arrays import Array
+from bench.core.arrays import Array, distinct
 from bench.core.errors import BenchError
 from bench.core.events import Events
 from bench.core.graph import UNLABELLED, TemporalGraph, Truth
@@ -47,15 +47,18 @@ def _commented_out(source: Array, target: Array, names: Any) -> Array:
     return aside[source]
 
 
-def _sorted(events: Events) -> Events:
-    """By time, source name, target name and weight."""
+def _orders(events: Events) -> tuple[Array, Array]:
+    """Two orders of the rows by time: with ties by source name, target name and weight, and with ties as written."""
     order = np.argsort(events.time)
     time = events.time[order]
     same = time[1:] == time[:-1]
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    ties = pa.table({name: getattr(events, name)[order[tied]] for name in ("time", "source", "target", "weight")})
-    order[tied] = order[tied][pc.sort_indices(ties, [(name, "ascending") for name in ties.column_names]).to_numpy()]
-    return events.take(order)
+    written = order.copy()
+    rows = np.sort(order[tied])
+    written[tied] = rows = rows[np.argsort(events.time[rows], kind="stable")]
+    ties = pa.table({name: getattr(events, name)[rows] for name in ("time", "source", "target", "weight")})
+    order[tied] = rows[pc.sort_indices(ties, [(name, "ascending") for name in ties.column_names]).to_numpy()]
+    return order, written
 
 
 def _with_labels(
@@ -109,9 +112,13 @@ def assemble(
     pa.default_memory_pool().release_unused()
     bipartite, dropped = options.bipartite or columns.bipartite, +columns.dropped
     events, aside = Events(source, target, time, weight), _commented_out(source, target, names)
+    marks = columns.event_labels
+    if columns.features is not None:
+        events = replace(events, features=columns.features)
     if aside.any():
         events, dropped["comment"] = events.take(~aside), dropped["comment"] + int(aside.sum())
-    events = _sorted(replace(events, target=events.target + np.int32(len(names) * bipartite)))
+        marks = None if marks is None else marks[~aside]
+    events = replace(events, target=events.target + np.int32(len(names) * bipartite))
     del source, target, time, weight
     as_read = {
         "nodes": int(np.count_nonzero(np.bincount(np.concatenate([events.source, events.target])))),
@@ -119,42 +126,54 @@ def assemble(
     }
     if not len(events.time):
         raise BenchError(f"{columns.name} has only comments.")
+    order, written = _orders(events)
     cut = (
-        Periods(events.time.astype(int), given, "as given")
+        Periods(events.time[order].astype(int), given, "as given")
         if given and not options.snapshots
-        else periods(events.time, dated, options)
+        else periods(events.time[order], dated, options)
     )
 
     useless = {"self-loop": events.source == events.target}
     useless["zero weight"] = (events.weight == 0) & ~useless["self-loop"]
     dropped.update({reason: int(rows.sum()) for reason, rows in useless.items() if rows.any()})
-    kept = ~np.logical_or(*useless.values())
-    events = events.take(kept)
-    if not len(events.time):
+    kept = ~np.logical_or(*useless.values())[order]
+    if not kept.any():
         raise BenchError(
             f"{columns.name} has no edge between two different nodes. "
             "If its two columns count separately, add --bipartite."
         )
-    bounds = np.searchsorted(cut.numbers[kept], np.arange(cut.total + 1))
-    bounds = np.unique(bounds) if options.drop_empty else bounds
+    shown = distinct(cut.numbers[kept]) if options.drop_empty else np.arange(cut.total)
+    spelled = np.array(names.to_pylist(), object)
 
-    numbers, order = pd.factorize(np.column_stack([events.source, events.target]).ravel())
-    graph = TemporalGraph(
-        replace(events, source=numbers[::2].astype(np.int32), target=numbers[1::2].astype(np.int32)),
-        bounds,
-        names.take(order % len(names)).to_pylist(),
-        options.directed,
-        options.weighted,
-        options.cumulative,
-        options.history,
-        target_side=order >= len(names) if bipartite else None,
-        notes=as_read | {"dropped": dict(dropped), "cut": cut.words + ", without empty ones" * options.drop_empty},
-    )
-    graph.notes["inferred"] = columns.inferred | {"times": "dates" if dated else "numbers"}
-    if labels:
-        last = np.concatenate([[-np.inf], events.time])[bounds[1:]]
-        graph = _with_labels(graph, labels, last, dated, options)
-    if graph.target_side is not None and len(set(graph.names)) < len(graph.names):
-        sides = np.where(graph.target_side, "target", "source")
-        graph = replace(graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)])
-    return graph
+    def graph_of(order: Array, kept: Array) -> TemporalGraph:
+        chosen = events.take(order[kept])
+        bounds = np.concatenate([[0], np.searchsorted(cut.numbers[kept], shown[:-1], "right"), [len(chosen)]])
+        numbers, first = pd.factorize(np.column_stack([chosen.source, chosen.target]).ravel())
+        graph = TemporalGraph(
+            replace(chosen, source=numbers[::2].astype(np.int32), target=numbers[1::2].astype(np.int32)),
+            bounds,
+            spelled[first % len(names)].tolist(),
+            options.directed,
+            options.weighted,
+            options.cumulative,
+            options.history,
+            target_side=first >= len(names) if bipartite else None,
+            notes=as_read | {"dropped": dict(dropped), "cut": cut.words + ", without empty ones" * options.drop_empty},
+        )
+        graph.notes["inferred"] = columns.inferred | {"times": "dates" if dated else "numbers"}
+        if labels:
+            last = np.concatenate([[-np.inf], chosen.time])[bounds[1:]]
+            graph = _with_labels(graph, labels, last, dated, options)
+        if marks is not None:
+            graph = replace(graph, truth=replace(graph.truth, event_labels=marks[order[kept]]))
+        if graph.target_side is not None and len(set(graph.names)) < len(graph.names):
+            sides = np.where(graph.target_side, "target", "source")
+            graph = replace(graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)])
+        return graph
+
+    graph, weighty = graph_of(order, kept), events.weight[written] != 0
+    if np.array_equal(order[kept], written[weighty]):
+        return graph
+    recorded = graph_of(written, weighty)
+    recorded.notes["dropped"].pop("self-loop", None)
+    return replace(graph, recorded=recorded)

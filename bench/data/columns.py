@@ -32,6 +32,8 @@ class Columns:
     bipartite: bool = False
     # Whether the time column is headed `snapshot`.
     indexed: bool = False
+    features: Array | None = None
+    event_labels: Array | None = None
 
     def refuse(self, faulty: Any, role: str, fault: str) -> NoReturn:
         row = int(np.argmax(faulty))

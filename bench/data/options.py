@@ -1,14 +1,12 @@
 """How to read a user's data and cut it into snapshots. Each option is a flag, a keyword and a setting in brackets."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 from bench.core.parameters import Count
 
-T = TypeVar("T")
 
-
-def _option(default: T, meaning: str) -> T:
+def _option(default: Any, meaning: str) -> Any:
     return field(default=default, metadata={"help": meaning})
 
 
@@ -24,7 +22,7 @@ class Cut:
     directed: bool = _option(False, "Keep the direction of edges.")
     weighted: bool = _option(False, "Use the weight column or, if there is none, the number of events.")
     cumulative: bool = _option(False, "A snapshot holds all edges so far.")
-    history: Count = _option(10, "L: the methods' history length and the first scored step (10).")
+    history: Count = field(default=10, metadata={"help": "L: the methods' history length and the first scored step."})
 
 
 @dataclass(frozen=True)

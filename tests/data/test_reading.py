@@ -265,3 +265,12 @@ def test_every_spelling_of_a_time_gives_its_instant(spelling, moments):
 def test_an_impossible_time_of_day_is_refused(clock):
     with pytest.raises(bench.BenchError, match=f"line 2.*{clock}.*not a date"):
         load(f"a,b,13/04/2020 10:15\nb,c,13/04/2020 {clock}\n")
+
+
+def test_the_recorded_graph_keeps_self_loops_and_the_order_within_one_time():
+    graph = load("y,x,5\nz,z,1\nb,a,5\ny,x,5\nx,a,0\n", snapshots="each", drop_empty=True)
+    assert events(graph) == [("x", "a", 0), ("b", "a", 5), ("y", "x", 5), ("y", "x", 5)]
+    assert events(graph.recorded) == [("x", "a", 0), ("z", "z", 1), ("y", "x", 5), ("b", "a", 5), ("y", "x", 5)]
+    assert graph.recorded.names == ["x", "a", "z", "y", "b"]
+    assert (list(graph.bounds), list(graph.recorded.bounds)) == ([0, 1, 4], [0, 1, 5])
+    assert load(CLEAN).recorded is None
