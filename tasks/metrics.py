@@ -21,7 +21,12 @@ def average_precision(positive: Array, negative: Array) -> float:
     return float(average_precision_score(*_labelled(positive, negative)))
 
 
-def reciprocal_ranks(positive: Array, rivals: Array) -> Array:
-    """Each positive against its own row of rivals."""
+def ranks(positive: Array, rivals: Array) -> Array:
+    """Each positive's rank against its own row of rivals, from 1. Ties take the middle."""
     higher, as_high = (rivals > positive[:, None]).sum(axis=1), (rivals >= positive[:, None]).sum(axis=1)
-    return 1 / (1 + (higher + as_high) / 2)
+    return 1 + (higher + as_high) / 2
+
+
+def rank_metrics(found: Array) -> dict[str, float]:
+    hits = {f"hits_{k}": float(np.mean(found <= k)) for k in (1, 3, 10)}
+    return {"mrr": float(np.mean(1 / found)), **hits}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bench.core.arrays import Array, contains, pair_ends, pair_keys
+from bench.core.arrays import Array, contains, distinct, pair_ends, pair_keys
 from bench.core.graph import TemporalGraph
 
 
@@ -48,7 +48,7 @@ class PairSpace:
     def sample(self, count: int, avoid: Array, rng: np.random.Generator) -> Array:
         """Up to `count` distinct uniform pairs, none of them among the sorted keys `avoid`."""
         sources, targets = self.sides
-        if self.size <= 4 * (count + len(avoid)):  # too crowded to draw and reject
+        if count and self.size <= 4 * (count + len(avoid)):  # too crowded to draw and reject
             every = np.unique(self._keys(np.repeat(sources, len(targets)), np.tile(targets, len(sources))))
             return rng.permutation(every[~contains(avoid, every)])[:count]
         found = np.empty(0, np.int64)
@@ -65,18 +65,25 @@ class PairSpace:
         """
         targets, directed = self.sides[1], self.graph.directed
         u, v = self.ends(edges[self.holds(edges)])
-        taken = np.bincount(u if directed else np.concatenate([u, v]), minlength=len(self.graph.names))
-        rows = np.flatnonzero(taken[sources] + (self.graph.target_side is None) < len(targets))
-        anchors = np.repeat(sources[rows], count)
-        keys, open_ = np.empty(len(anchors), np.int64), np.arange(len(anchors))
-        while len(open_):
-            others = rng.choice(targets, len(open_))
-            keys[open_] = pair_keys(anchors[open_], others, directed)
-            open_ = open_[(others == anchors[open_]) | contains(edges, keys[open_])]
-        return rows, keys.reshape(len(rows), count)
+        if self.graph.target_side is None:
+            if not directed:
+                u, v = np.concatenate([u, v]), np.concatenate([v, u])
+            u, v = np.concatenate([u, sources]), np.concatenate([v, sources])
+        wanted = contains(distinct(sources), u)
+        # Per source, the places among `targets` that it cannot have, less their own count so far. The
+        # r-th free place is then r plus the number of these that are at most r.
+        taken = distinct(pair_keys(u[wanted], np.searchsorted(targets, v[wanted]), True))
+        gaps = taken - (np.arange(len(taken)) - np.searchsorted(taken, taken >> 32 << 32))
+        first = sources.astype(np.int64) << 32
+        starts = np.searchsorted(taken, first)
+        free = len(targets) - (np.searchsorted(taken, first + (1 << 32)) - starts)
+        rows = np.flatnonzero(free)
+        drawn = rng.integers(free[rows, None], size=(len(rows), count))
+        places = drawn + np.searchsorted(gaps, first[rows, None] | drawn, "right") - starts[rows, None]
+        return rows, pair_keys(np.broadcast_to(sources[rows, None], places.shape), targets[places], directed)
 
 
 def historical_negatives(past: Array, now: Array, count: int, rng: np.random.Generator) -> Array:
     """Up to `count` pairs that were edges before and are not now."""
-    lapsed = past[~contains(now, past)]
-    return rng.choice(lapsed, min(count, len(lapsed)), replace=False)
+    drawn = rng.choice(past, min(len(past), count + len(now)), replace=False)
+    return drawn[~contains(now, drawn)][:count]

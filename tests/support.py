@@ -40,14 +40,14 @@ def vectors(method, graph, seed=0):
     return [matrix.copy() for matrix in matrices(feed(method, seed).updates(snapshots_of(graph)))]
 
 
-def evaluate(task, method, graph, protocol=PAPER, **parameters):
+def evaluate(task, method, graph, protocol=PAPER, seed=0, **parameters):
     """A task's scores as {metric: {snapshot: value}}, computed in this process."""
-    graph = task.stream(graph, 0, protocol, parameters)
+    graph = task.stream(graph, seed, protocol, parameters)
     kind = "scorers" if feed(method).method.scores else "updates"
     answers = {kind: lambda: getattr(feed(method), kind)(snapshots_of(graph))}
     scores = {}
     for item in task(
-        bench.Evaluation(graph, 0, protocol, feed(method).method.kind, **answers),
+        bench.Evaluation(graph, seed, protocol, feed(method).method.kind, **answers),
         **arguments(task.function, 1, parameters),
     ):
         if isinstance(item, bench.Score):

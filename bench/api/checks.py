@@ -10,10 +10,11 @@ from bench.core.arrays import Array
 from bench.core.block_model import block_model
 from bench.core.errors import ContractError, ReadAhead, describe
 from bench.core.evaluation import Evaluation
-from bench.core.feed import Feed, NotFinite, matrices, snapshots_of
+from bench.core.feed import Feed, matrices, snapshots_of
 from bench.core.graph import Snapshot, TemporalGraph
 from bench.core.plugins import Method, Task
 from bench.core.protocols import PAPER
+from bench.core.questions import NotFinite
 from bench.discovery.registry import choose_one
 
 

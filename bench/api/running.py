@@ -99,7 +99,7 @@ def run(
         seeds: How many seeds, from 0.
         jobs: How many worker processes.
         timeout, memory: Limits per job, in seconds and GiB.
-        protocol: The name of the rules by which scores are made.
+        protocol: "strict" or "paper". None means the suite's, else the folder's, else "strict".
         tune: Trials per method, dataset and task, on validation steps.
         device: "cpu" or "cuda", for the neural methods.
         scheduler: The address of a Dask scheduler to run on.
@@ -121,12 +121,14 @@ def run(
             raise BenchError("--suite names its own cells. Leave out -m, -d and -t, or copy the suite and edit it.")
         described = suites.read(Path(suite) if isinstance(suite, os.PathLike) else suite)
         grids = [Grid(cells.methods, cells.datasets, cells.tasks) for cells in described.grids()]
-    rules = protocols.named(protocol or (described and described.protocol) or protocols.DEFAULT.name)
     check_device(device, here=not scheduler)
     if tune:
         require_optuna()
     out, cache, limits = Path(out), Cache.default(), Limits(timeout, memory)
     before = Results.at(out)
+    # A folder keeps the protocol that it has.
+    chosen = protocol or (described and described.protocol) or (before and before.run.protocol)
+    rules = protocols.named(chosen) if chosen else protocols.DEFAULT
 
     conditions = Conditions(rules, device, memory or hardware().memory_gib)
     made = plan(grids, data_options, seeds, conditions, baselines=baselines, allow_gaps=bool(suite))

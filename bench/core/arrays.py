@@ -32,6 +32,12 @@ def contains(ordered: Array, values: Array) -> Array:
     return ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
 
 
+def union(ordered: Array, more: Array) -> Array:
+    """np.union1d, for two arrays that are sorted and distinct already."""
+    new = more[~contains(ordered, more)]
+    return np.insert(ordered, np.searchsorted(ordered, new), new)
+
+
 class Growing:
     """An array that gains rows of `fill`, at a constant cost per row. `shape` is that of one row."""
 

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import alignment
-from .feed import Scorer, Update, matrices
+from .feed import Update, matrices
 from .graph import TemporalGraph
 from .plugins import Kind
 from .protocols import DEFAULT, STRICT, Protocol
+from .questions import Scorer
 
 
 class Cost(NamedTuple):
@@ -60,13 +61,14 @@ class Evaluation:
         """Random numbers that depend on the seed, `purpose` and `step` alone, so every method gets the same."""
         return seeded(self.seed, purpose, step)
 
-    def answers(self) -> Iterator[Any]:
+    def answers(self, aligned: bool = False) -> Iterator[Any]:
         """For each snapshot in turn, a read-only row per node seen so far, or else the method's `score(u, v)`.
 
         `kind.has_vectors` says which. An answer is valid until the next is taken, so copy what must last.
+        With `aligned`, each snapshot's changed rows are rotated onto the same nodes' last ones.
         """
         if not self.kind.has_vectors:
             assert self.scorers
             return self.scorers()
         assert self.updates
-        return matrices(alignment.aligned(self.updates()) if self.protocol.aligns else self.updates())
+        return matrices(alignment.aligned(self.updates()) if aligned else self.updates())

@@ -1,7 +1,8 @@
 """Feeds a method one snapshot at a time, and checks each answer. This is what withholds the future."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,9 @@ from .errors import ContractError, ReadAhead
 from .graph import Snapshot, TemporalGraph
 from .parameters import arguments
 from .plugins import Method
+from .questions import Examiner, Scorer, finite
 
-Scorer = Callable[[Array, Array], Array]
 _ENDED = object()
-
-
-class NotFinite(ContractError):
-    """An answer holds NaN or infinity."""
 
 
 class Update(NamedTuple):
@@ -99,7 +96,7 @@ class Feed:
         """The changed rows of each answer. A node that is left out keeps its last vector."""
         rows, width = Latest(), 0
         for index, size, active, answer in self._answers(snapshots):
-            vectors = _finite(answer, f"The answer to snapshot {index}", np.float32)
+            vectors = finite(answer, f"The answer to snapshot {index}", np.float32)
             if not len(active) and not vectors.size:
                 yield Update(size, active, np.empty((0, width), np.float32))
                 continue
@@ -121,33 +118,12 @@ class Feed:
             yield update
 
     def scorers(self, snapshots: Iterable[Snapshot]) -> Iterator[Scorer]:
-        """Each answer as a function that gets its pairs shuffled, so that order gives nothing away."""
-        shuffler = np.random.default_rng(0)
-        for index, _, _, answer in self._answers(snapshots):
+        """Each answer as a function that keeps the order and the company of its pairs from giving anything away."""
+        examiner = Examiner()
+        for _, _, _, answer in self._answers(snapshots):
             if not callable(answer):
                 raise ContractError("A method with `scores=` must yield a function score(u, v).")
-
-            def score(u: Array, v: Array, answer: Scorer = answer, index: int = index) -> Array:
-                order = shuffler.permutation(len(u))
-                scores = _finite(answer(u[order], v[order]), f"The scores after snapshot {index}", np.float64)
-                if scores.shape != u.shape:
-                    raise ContractError(f"score(u, v) gave shape {scores.shape} for {len(u)} pairs.")
-                return scores[np.argsort(order)]
-
-            yield score
-
-
-def _finite(answer: Any, what: str, dtype: type) -> Array:
-    try:
-        if answer is None or np.iscomplexobj(answer):
-            raise TypeError("real numbers are needed")
-        with np.errstate(over="ignore"):
-            values: Array = np.asarray(answer, dtype)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise ContractError(f"{what} is a {type(answer).__name__}, not a float array: {error}") from None
-    if not np.isfinite(values).all():
-        raise NotFinite(f"{what} has NaN or infinite values. Look for a division by a zero degree or norm.")
-    return values
+            yield partial(examiner.ask, answer)
 
 
 def snapshots_of(graph: TemporalGraph) -> Iterator[Snapshot]:

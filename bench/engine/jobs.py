@@ -12,12 +12,13 @@ import numpy as np
 from bench.core.block_model import block_model
 from bench.core.errors import BenchError, ContractError, NotApplicable, describe, is_disk_full
 from bench.core.evaluation import Cost, Evaluation
-from bench.core.feed import Feed, Scorer, snapshots_of
+from bench.core.feed import Feed, snapshots_of
 from bench.core.graph import TemporalGraph
 from bench.core.outcomes import Hardware, Outcome, Point, Remark, Score, Status
 from bench.core.parameters import arguments
 from bench.core.plugins import Method, Task
 from bench.core.protocols import Protocol
+from bench.core.questions import Scorer
 from bench.discovery.registry import Parcel
 from bench.store.cache import Cache, VectorsRecord
 from bench.store.provenance import hardware

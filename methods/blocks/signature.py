@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from bench.core.arrays import Array
-from bench.core.feed import Scorer
 from bench.core.graph import Snapshot
+from bench.core.questions import Scorer
 
 Snapshots = Iterator[Snapshot]
 Rng = np.random.Generator

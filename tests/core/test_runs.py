@@ -42,7 +42,7 @@ def test_a_run_scores_what_applies_says_why_not_elsewhere_and_repeats_from_the_c
         "timing",
     }
     assert "the dataset has no labels" in set(mine[mine["dataset"] == "edges"]["detail"])
-    assert set(rows[rows["task"] == "anomaly"]["method"]) == {"mine", "random", "degree-jump"}
+    assert set(rows[rows["task"] == "anomaly"]["method"]) == {"mine", "random", "degree-jump", "new-edge"}
     made = embeddings_made()
     assert made <= 4  # a plain and a starred stream per dataset, whatever the number of tasks
     steps = pd.read_csv("results/steps.csv").query("method == 'mine' and task == 'link-prediction' and metric == 'auc'")
@@ -148,7 +148,7 @@ def test_a_folder_keeps_other_cells_and_files_and_marks_outdated_ones():
 def test_a_folder_refuses_what_would_not_be_comparable():
     run("random", edges("edges.csv"))
     before = Path("results/results.csv").read_text()
-    for options, message in (({"protocol": "strict"}, "--protocol paper"), ({"snapshots": 2}, "another cut.*--out")):
+    for options, message in (({"protocol": "paper"}, "--protocol strict"), ({"snapshots": 2}, "another cut.*--out")):
         with pytest.raises(bench.BenchError, match=message):
             run("random", "edges.csv", **options)
     assert Path("results/results.csv").read_text() == before

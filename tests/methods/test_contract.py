@@ -68,7 +68,9 @@ def test_temporal_methods_use_their_history_and_static_ones_do_not(method):
 
 
 @pytest.mark.parametrize("trait", ["directed", "weighted"])
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("random", "edgebank", "adamic-adar")])
+@pytest.mark.parametrize(
+    "method", [name for name in METHODS if name not in ("random", "edgebank", "adamic-adar", "new-edge")]
+)
 def test_directions_and_weights_are_honoured_or_refused(method, trait):
     if trait in registered(Method)[method].plugin.refuses:
         pytest.skip("refused by name")

@@ -19,6 +19,7 @@ GRAPH = stream("a-b a-c", "a-b c-d", "b-d d-e")
         ("recency", {"ab": 0.64 + 0.8, "ca": 0.64, "bd": 1, "ad": 0}),
         ("popularity", {"ad": (2 * 0.64 + 0.8) * (0.8 + 2), "be": 0.64 + 0.8 + 1}),
         ("adamic-adar", {"ad": 2 / log(2), "bc": 1 / log(2) + 1 / log(3), "be": 1 / log(3), "ae": 0}),
+        ("new-edge", {"bd": 1, "de": 1, "ab": 0, "ca": 0}),
         ("degree-jump", {"bd": (2 - 0.5) / sqrt(1.5), "be": 1, "ab": 0}),
     ],
 )

@@ -1,19 +1,22 @@
 import itertools
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import ortho_group
 
 import bench
 from bench.core.arrays import pair_ends
 from bench.core.block_model import block_model
-from bench.core.protocols import PAPER, PROTOCOLS, STRICT
-from bench.tasks.link_prediction import link_prediction, steps
-from bench.tasks.metrics import auc, average_precision, reciprocal_ranks
+from bench.core.protocols import PAPER, STRICT
+from bench.tasks.link_prediction import link_prediction
+from bench.tasks.metrics import auc, average_precision, rank_metrics, ranks
 from bench.tasks.pairs import PairSpace, historical_negatives
 from bench.tasks.reservoir import Reservoir
+from bench.tasks.snapshot_links import steps
 from support import evaluate, stream
 
 RNG = np.random.default_rng(0)
@@ -31,13 +34,13 @@ def named(graph, keys):
 def test_ties_favour_nobody():
     positive, negative = np.ones(1), np.ones(9)
     assert (auc(positive, negative), average_precision(positive, negative)) == (0.5, 0.1)
-    assert reciprocal_ranks(positive, negative[None]) == pytest.approx([2 / 11])
+    assert rank_metrics(ranks(positive, negative[None])) == {"mrr": 2 / 11, "hits_1": 0, "hits_3": 0, "hits_10": 1}
 
 
 def test_mrr_does_not_depend_on_the_batch():
     positive, rivals = np.array([0.9, 0.3]), np.array([[0.1, 0.2], [0.5, 0.1]])
-    apart = [reciprocal_ranks(positive[[row]], rivals[[row]]) for row in range(2)]
-    assert reciprocal_ranks(positive, rivals).mean() == np.mean(apart) == 0.75
+    apart = [1 / ranks(positive[[row]], rivals[[row]]) for row in range(2)]
+    assert (1 / ranks(positive, rivals)).mean() == np.mean(apart) == 0.75
 
 
 def test_historical_negatives_are_the_lapsed_edges():
@@ -95,19 +98,34 @@ def test_vectors_that_hold_their_own_snapshot_cannot_predict_an_unrelated_next_o
     assert min(evaluate(link_prediction, memorise, repeated)["auc"].values()) > 0.95
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
-def test_a_scorer_is_asked_before_it_sees_the_snapshot_and_learns_nothing_from_the_order(protocol):
-    @bench.method(scores="link-prediction")
-    def cheat(snapshots, rng):
-        latest = {}
-        for graph in snapshots:
-            latest["graph"] = graph
-            yield lambda u, v: latest["graph"].adjacency[u, v] + (u < v) - np.arange(len(u)) / len(u)
+def test_rivals_are_uniform_over_a_sources_non_edges_even_beside_a_hub():
+    graph = stream(" ".join(f"hub-{leaf}" for leaf in "abcdef") + " a-b a-g")
+    sources = np.array([graph.names.index(name) for name in ("hub", "a")])
+    rows, rivals = PairSpace(graph, np.arange(8)).rivals(sources, 4000, graph.edge_keys(0), RNG)
+    assert rows.tolist() == [0, 1]
+    assert [named(graph, row) for row in rivals] == [{"ghub"}, {"ac", "ad", "ae", "af"}]
+    assert np.unique(rivals[1], return_counts=True)[1] == pytest.approx(1000, abs=90)
 
-    unrelated = bench.load([nx.gnm_random_graph(80, 400, seed) for seed in range(10)])
-    assert np.mean(list(evaluate(link_prediction, cheat, unrelated, protocol)["auc"].values())) == pytest.approx(
-        0.5, abs=0.03
-    )
+
+@pytest.mark.parametrize("turns", [False, True])
+def test_the_read_out_follows_the_method_and_a_turning_space_costs_nothing(turns):
+    graph = block_model(150, 10, communities=5, mixing=0, drift=0.3, churn=0)
+
+    def foreseeing(snapshots, rng):
+        for snapshot in snapshots:
+            turn = ortho_group.rvs(8, random_state=rng) if turns else np.eye(8)
+            yield np.eye(8)[graph.labels_at(snapshot.index + 1)[: snapshot.num_nodes]] @ turn
+
+    # All edges and about a seventh of the non-edges lie within a community, and those tie.
+    assert np.mean(list(evaluate(link_prediction, foreseeing, graph, STRICT)["auc"].values())) > 0.9
+
+
+def test_the_choice_of_read_out_owes_nothing_to_the_step_itself_or_to_later_ones():
+    graph = block_model(80, 10)
+    shorter = replace(graph.head(8), first_scored=graph.scored_steps.start)
+    whole, part = (evaluate(link_prediction, "fading-rp", one, STRICT) for one in (graph, shorter))
+    assert {"read_out_own", "read_out_aligned", "read_out_invariants"} <= set(part)
+    assert all(part[metric].items() <= whole[metric].items() for metric in part)
 
 
 def test_strict_scores_new_repeated_and_historical_apart():
@@ -132,6 +150,6 @@ def test_empty_steps_have_no_score():
 def test_the_reservoir_is_uniform_over_time():
     reservoir = Reservoir(2000, np.random.default_rng(0))
     for step in range(10):
-        reservoir.add(np.full((1500, 1), step), step % 2 == 1)
+        reservoir.add(np.full(1500, step % 2 == 1), lambda kept, step=step: np.full((len(kept), 1), step))
     assert np.bincount(reservoir.features[:, 0].astype(int)) == pytest.approx(200, abs=45)
     assert np.array_equal(reservoir.labels, reservoir.features[:, 0] % 2 == 1)
