@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
+from bench.core.feed import matrices, snapshots_of
 from bench.methods.blocks.neural.dyngraph import windows
 from bench.methods.blocks.neural.settings import Dyngraph2vec, Lstm
-from bench.methods.blocks.neural.tables import Table, Weights
-from support import stream, vectors
+from bench.methods.blocks.neural.tables import Table
+from support import feed, stream, vectors
 
 
 def test_ten_snapshots_give_eight_windows():
@@ -49,7 +50,7 @@ def test_the_adjacency_autoencoder_learns_what_only_the_older_snapshot_tells(enc
 
 
 def test_sampled_columns_keep_the_loss_unbiased():
-    from bench.methods.blocks.neural.adjacency_autoencoder import sample_columns
+    from bench.methods.blocks.neural.adjacency_rows import sample_columns
 
     snapshot = bench.load([nx.path_graph(300), nx.path_graph(40)]).snapshot(1)
     rng, totals, needed = np.random.default_rng(0), np.zeros(300), np.array([3, 200])
@@ -61,7 +62,7 @@ def test_sampled_columns_keep_the_loss_unbiased():
     assert [totals[snapshot.active].mean(), totals.mean()] == pytest.approx([1, 1], abs=0.02)
 
 
-def test_the_authors_schedule_trains_a_new_model_on_every_window(monkeypatch):
+def test_a_cold_start_trains_a_new_model_on_every_window(monkeypatch):
     from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     fits = []
@@ -85,29 +86,18 @@ def test_the_lstm_learns_to_reproduce_its_walks(attention):
     assert (model.inputs[np.arange(21)] != start).any(axis=1).tolist() == [True] * 20 + [False]
 
 
-def test_our_adam_is_torchs():
+def test_a_seldom_touched_row_moves_about_as_far_as_under_dense_adam():
     import torch
 
-    rng = np.random.default_rng(0)
-    start = rng.normal(size=(3, 5)).astype(np.float32)
-    ours, theirs = Weights(start, 0.01, penalty=0.1), torch.tensor(start, requires_grad=True)
-    optimiser = torch.optim.Adam([theirs], 0.01, eps=1e-7)
-    for gradient in rng.normal(size=(20, 3, 5)).astype(np.float32):
-        ours.step(gradient)
-        optimiser.zero_grad()
-        ((theirs * torch.tensor(gradient)).sum() + 0.1 * (theirs.abs() + theirs**2).sum()).backward()
-        optimiser.step()
-    assert ours.values == pytest.approx(theirs.detach().numpy(), abs=1e-4)
-
-
-def test_a_seldom_touched_row_moves_about_as_far_as_under_dense_adam():
-    table, dense = Table(1, 0.001), Weights(np.zeros(2), 0.001)
+    table, dense = Table(1, 0.001), torch.zeros(2)
+    optimiser = torch.optim.Adam([dense], 0.001)
     table.append(np.zeros((2, 1)))
     for step in range(1000):
         rows = np.array([0, 1] if step % 100 == 50 else [0])
         table.step(rows, np.ones((len(rows), 1), np.float32))
-        dense.step(np.array([1, len(rows) - 1], np.float32))
-    assert table[np.arange(2)].ravel() == pytest.approx(dense.values, rel=0.05)
+        dense.grad = torch.tensor([1.0, len(rows) - 1])
+        optimiser.step()
+    assert table[np.arange(2)].ravel() == pytest.approx(dense.numpy(), rel=0.05)
 
 
 def test_merged_visits_move_a_row_about_as_far_as_separate_ones():
@@ -139,11 +129,73 @@ def test_a_braked_step_descends_and_never_passes_the_minimum(seed, rate):
 
 
 @pytest.mark.parametrize("encoder", ["dense", "aernn", "rnn"])
-def test_only_dense_kernels_carry_the_penalty(encoder):
+def test_the_penalty_shrinks_dense_kernels_and_nothing_else(encoder):
     from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
-    model = AdjacencyAutoencoder(Dyngraph2vec(dim=2, hidden=(5, 3)), encoder, 2, np.random.default_rng(0))
-    penalised = sorted(weight.values.shape for weight in model.weights if weight.penalty)
+    model = AdjacencyAutoencoder(Dyngraph2vec(), encoder, 2, np.random.default_rng(0))
+    before = [weight.numpy() for weight in model.network.weights]
+    model.grow(2)
+    graph = stream("a-b").snapshot(0)
+    model.last[:] = 0  # so that the error sends no gradient back
+    model.step([graph, graph], graph, graph.active)
+    changes = [
+        (old.shape, np.median((weight.numpy() - old) * np.sign(old)))
+        for weight, old in zip(model.network.weights, before, strict=True)
+    ]
     stacks = {"dense": 1, "aernn": 2, "rnn": 0}[encoder]
-    assert penalised == sorted([(5, 3), (3, 2)] * stacks + [(2, 3), (3, 5)])
+    shrunk = sorted(shape for shape, change in changes if change)
+    assert shrunk == sorted([(500, 300), (300, 128)] * stacks + [(128, 300), (300, 500)])
+    assert all(-0.001 < change <= 0 for _, change in changes)
     assert all(bool(table.penalty) == bool(stacks) for table in model.first)
+
+
+@given(st.integers(0, 2**32), st.floats(0.5, 20))
+def test_merging_the_nodes_without_a_past_leaves_the_loss_as_it_was(seed, beta):
+    from bench.methods.blocks.neural.adjacency_rows import entries, merge_strangers, squared_error
+
+    rng, graphs = np.random.default_rng(seed), [nx.gnm_random_graph(12, edges, seed + edges) for edges in (2, 25)]
+    nx.set_edge_attributes(graphs[1], {edge: rng.integers(2, 9) for edge in graphs[1].edges}, "weight")
+    past, target = map(bench.load(graphs, weighted=True).snapshot, range(2))
+    nodes, weights = rng.permutation(target.active), rng.uniform(0, 3, target.num_nodes).astype(np.float32)
+    fed, places = merge_strangers([None, past], nodes)
+    known = np.isin(nodes, past.active)
+    assert np.array_equal(fed[places[known]], nodes[known])
+    assert len(fed) == known.sum() + 1
+    assert not np.isin(fed[places[~known]], past.active).any()
+
+    edges, predicted = entries(target, nodes), rng.normal(size=(len(fed), target.num_nodes))
+    edges = edges._replace(origins=places[edges.origins])
+    targets, importance, constant = squared_error(edges, beta, np.bincount(places).astype(np.float32), weights)
+    wanted = np.log2(1 + target.adjacency.toarray()[nodes])
+    plain = (np.where(wanted > 0, beta**2, weights) * (predicted[places] - wanted) ** 2).sum()
+    assert (importance * (predicted - targets) ** 2).sum() + constant == pytest.approx(plain, rel=1e-4)
+
+
+def test_live_models_share_no_weights_and_a_later_one_is_not_traced_again(monkeypatch):
+    from bench.methods.blocks.neural import adjacency_networks
+
+    graph = stream("a-b c-d", "a-c b-d", "a-d b-c", "a-b c-e")
+    alone = vectors("dyngraph2vec-ae", graph)
+    runs = [matrices(feed("dyngraph2vec-ae", seed).updates(snapshots_of(graph))) for seed in (0, 1)]
+    for expected, ours, _ in zip(alone, *runs, strict=True):
+        assert np.array_equal(ours, expected)
+    del runs
+    monkeypatch.delattr(adjacency_networks, "Network")
+    assert not np.array_equal(vectors("dyngraph2vec-ae[learning_rate=0.01]", graph)[-1], alone[-1])
+    assert np.array_equal(vectors("dyngraph2vec-ae", graph)[-1], alone[-1])
+
+
+def test_our_lstm_is_kerass():
+    import keras
+
+    from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
+
+    rng = np.random.default_rng(0)
+    model = AdjacencyAutoencoder(Dyngraph2vec(), "aernn", 2, rng)
+    layers, sequence = model.network.layers, rng.normal(size=(3, 4, 128)).astype(np.float32)
+    theirs = keras.layers.LSTM(500, recurrent_initializer="zeros")
+    theirs.build(sequence.shape)
+    theirs.cell.kernel.assign(layers["lstm0"].kernel)
+    theirs.cell.recurrent_kernel.assign(layers["lstm0recurrent"].kernel)
+    ours = model.network.lstms(list(sequence.swapaxes(0, 1)), (500,))
+    assert ours.numpy() == pytest.approx(theirs(sequence).numpy(), abs=1e-5)

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ALL = ("walks", "lstm", "autoencoder", "parity", "classifiers", "reading", "scaling", "interfaces")
+ALL = ("walks", "lstm", "autoencoder", "layers", "parity", "classifiers", "reading", "scaling", "interfaces")
 
 for name in sys.argv[1:] or ALL:
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

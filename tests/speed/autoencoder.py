@@ -37,10 +37,7 @@ def ours(name, **changes):
     warm.step(window, target, target.active[:128])
 
     def predicted():
-        from bench.methods.blocks.neural.adjacency_networks import decode
-
-        weights = {name: weight.values for name, weight in zip(model.network.shapes, model.weights, strict=True)}
-        hidden = decode(model.net, lambda name, *_: weights[name], model.encode(window, target.active)).numpy()
+        hidden = model.network.decode(model.encode(window, target.active)).numpy()
         columns = model.last[np.arange(target.num_nodes)]
         return hidden @ columns[:, :-1].T + columns[:, -1]
 

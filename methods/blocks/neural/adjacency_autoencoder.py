@@ -1,7 +1,7 @@
 """An autoencoder of adjacency rows, whose step costs the same however many nodes there are."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,53 +10,13 @@ from bench.core.graph import Snapshot
 
 from ..walks.corpus import END, running_weights
 from ..walks.kernels import neighbours
-from .adjacency_networks import Architecture, device_scope, is_dense_kernel, network
+from .adjacency_networks import Architecture, borrow, device_scope
+from .adjacency_rows import Entries, Window, entries, merge_strangers, sample_columns, squared_error
 from .settings import Autoencoder
-from .tables import Table, Weights, glorot
+from .tables import Table, glorot
 from .training import schedule
 
-# The snapshots that feed the encoder, oldest first. None stands for one before the stream began.
-Window = Sequence[Snapshot | None]
 _ENCODED_AT_ONCE = 1024
-
-
-class Entries(NamedTuple):
-    """The edges of some nodes in one snapshot: each one's other end, its node's position, and its weight."""
-
-    columns: Array
-    origins: Array
-    values: Array
-
-
-def entries(graph: Snapshot | None, nodes: Array) -> Entries:
-    if graph is None:
-        return Entries(np.empty(0, int), np.empty(0, int), np.empty(0, np.float32))
-    matrix = graph.adjacency
-    starts, stops = (matrix.indptr[np.minimum(bound, graph.num_nodes)] for bound in (nodes, nodes + 1))
-    sizes = stops - starts
-    places = np.arange(sizes.sum()) + np.repeat(stops - np.cumsum(sizes), sizes)
-    values = matrix.data[places]
-    if (values != 1).any():  # a heavy edge would swamp a squared error
-        values = np.log2(1 + values)
-    return Entries(matrix.indices[places], np.repeat(np.arange(len(nodes)), sizes), values)
-
-
-def sample_columns(needed: Array, graph: Snapshot, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The output columns of one step, and weights that keep the loss over all columns unbiased.
-
-    The `needed` ones count once. Half of the draws for the others go to active nodes, which would
-    otherwise drown among all those ever seen.
-    """
-    if graph.num_nodes <= len(needed) + count:
-        return np.arange(graph.num_nodes), np.ones(graph.num_nodes, np.float32)
-    half = -(-count // 2)
-    drawn = np.concatenate([rng.choice(graph.active, half), rng.integers(graph.num_nodes, size=half)])
-    columns = distinct(np.concatenate([needed, drawn]))
-    is_active = graph.active[np.searchsorted(graph.active, columns) % len(graph.active)] == columns
-    expected = half * (1 / graph.num_nodes + is_active / len(graph.active))
-    weights = np.bincount(np.searchsorted(columns, drawn), minlength=len(columns)) / expected
-    weights[np.searchsorted(columns, needed)] = 1
-    return columns, weights.astype(np.float32)
 
 
 class AdjacencyAutoencoder:
@@ -64,15 +24,11 @@ class AdjacencyAutoencoder:
         self, settings: Autoencoder, encoder: str, lookback: int, rng: np.random.Generator, proximity: float = 0.0
     ) -> None:
         self.settings, self.rng = settings, rng
-        self.net = Architecture(encoder, lookback, settings.dim, tuple(settings.hidden), proximity)
-        self.network = network(self.net)
-        rate, penalty = settings.learning_rate, settings.penalty
-        self.weights = [
-            Weights(
-                np.zeros(shape) if name.endswith("bias") else glorot(rng, shape), rate, penalty * is_dense_kernel(name)
-            )
-            for name, shape in self.network.shapes.items()
-        ]
+        rate, penalty, device = settings.learning_rate, settings.penalty, settings.device
+        self.net = Architecture(encoder, lookback, settings.dim, tuple(settings.hidden), proximity, penalty, device)
+        with device_scope(device):
+            self.network = borrow(self.net, self)
+            self.network.reset(rng, rate)
         # An LSTM has one input kernel for all positions.
         count, first_penalty = (1, 0.0) if encoder == "rnn" else (lookback, penalty)
         self.first = [Table(self.net.input_width, rate, first_penalty) for _ in range(count)]
@@ -95,12 +51,11 @@ class AdjacencyAutoencoder:
 
     def encode(self, window: Window, nodes: Array) -> Array:
         codes = np.empty((len(nodes), self.net.dim), np.float32)
-        weights = [weight.values for weight in self.weights]
         with device_scope(self.settings.device):
             for start in range(0, len(nodes), _ENCODED_AT_ONCE):
                 some = nodes[start : start + _ENCODED_AT_ONCE]
                 inputs = self._inputs([entries(graph, some) for graph in window], len(some))
-                codes[start : start + len(some)] = self.network.encode(weights, inputs)
+                codes[start : start + len(some)] = self.network.encode(inputs)
         return codes
 
     def _with_neighbours(self, graph: Snapshot, nodes: Array) -> Array:
@@ -110,28 +65,24 @@ class AdjacencyAutoencoder:
 
     def step(self, window: Window, target: Snapshot, nodes: Array) -> float:
         """One step of Adam on these nodes' rows. Returns the loss per row."""
-        edges = entries(target, nodes)
+        edges, count = entries(target, nodes), len(nodes)
         columns, weights = sample_columns(distinct(edges.columns), target, self.settings.sampled_columns, self.rng)
-        targets = np.zeros((len(nodes), len(columns)), np.float32)
-        importance = np.tile(weights, (len(nodes), 1))
-        at_edges = edges.origins, np.searchsorted(columns, edges.columns)
-        targets[at_edges], importance[at_edges] = edges.values, self.settings.beta**2
-        fed = self._with_neighbours(target, nodes) if self.net.proximity else nodes
+        if self.net.proximity:
+            fed, places = self._with_neighbours(target, nodes), np.arange(count)
+        else:
+            fed, places = merge_strangers(window, nodes)
+        repeats = np.bincount(places).astype(np.float32)
+        edges = Entries(np.searchsorted(columns, edges.columns), places[edges.origins], edges.values)
+        targets, importance, spread = squared_error(edges, self.settings.beta, repeats, weights)
         rows, before = [entries(graph, fed) for graph in window], self.last[columns]
-        loss, (for_weights, for_inputs, for_columns), mean_input = self.network.gradients(
-            [weight.values for weight in self.weights],
-            self._inputs(rows, len(fed)),
-            before,
-            targets,
-            importance,
+        loss, for_inputs, for_columns, mean_input = self.network.step(
+            self._inputs(rows, len(fed)), before, targets, importance, repeats
         )
-        if not np.isfinite(loss := float(loss)):
+        if not np.isfinite(loss := float(loss) + spread / count):
             raise FloatingPointError("the loss is not finite; lower learning_rate")
-        for weight, gradient in zip(self.weights, for_weights, strict=True):
-            weight.step(_array(gradient))
         self.last.step(columns, for_columns := _array(for_columns))
         if self.net.recurrent:  # a dense encoder shrugs off the columns' overshoot
-            self.last.brake(columns, before, for_columns, _array(mean_input), importance.mean(axis=0))
+            self.last.brake(columns, before, for_columns, _array(mean_input), importance.sum(axis=0) / count)
         upstream = [_array(gradient) for gradient in for_inputs]
         if len(self.first) < len(rows):
             shifted = [row._replace(origins=row.origins + at * len(fed)) for at, row in enumerate(rows)]

@@ -1,29 +1,36 @@
-"""The dense middle of the dyngraph2vec family, in TensorFlow.
+"""The dense middle of the dyngraph2vec family: Keras layers under Keras's Adam.
 
 The first and last layers have a row per node and live in tables outside. A network gets the
-first layer's sums and the sampled rows of the last, and returns the gradients for both.
+first layer's sums and the sampled rows of the last, trains itself, and returns the gradients for both.
 """
 
+import weakref
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
+import keras
+import numpy as np
 import tensorflow as tf
 
+from .tables import glorot
+
 Tensor = Any
-# Gives the weights of a name and shape. Names that end in "bias" start at zero.
-Lookup = Callable[..., Tensor]
 _LEAK = 0.3  # Keras's default
 
 
 @dataclass(frozen=True)
 class Architecture:
+    """Everything that a traced step depends on."""
+
     encoder: str
     lookback: int
     dim: int
     hidden: tuple[int, ...]
     proximity: float
+    penalty: float
+    device: str
 
     @property
     def recurrent(self) -> bool:
@@ -39,109 +46,138 @@ class Architecture:
         return self.lookback if self.recurrent else 1
 
 
-def is_dense_kernel(name: str) -> bool:
-    return not name.startswith("lstm") and not name.endswith("bias")
+class Bias(keras.layers.Layer):  # type: ignore[misc]
+    """What is left of a dense layer whose kernel is a table."""
 
+    def build(self, shape: tuple[int, ...]) -> None:
+        self.bias = self.add_weight(shape=shape[-1:], initializer="zeros", name="bias")
 
-def _dense(weight: Lookup, name: str, values: Tensor, widths: tuple[int, ...]) -> Tensor:
-    for layer, width in enumerate(widths):
-        sums = values @ weight(f"{name}{layer}", values.shape[-1], width)
-        values = tf.nn.leaky_relu(tf.nn.bias_add(sums, weight(f"{name}{layer}bias", width)), _LEAK)
-    return values
-
-
-def _stack(weight: Lookup, name: str, sums: Tensor, widths: tuple[int, ...]) -> Tensor:
-    """A dense stack, from its first layer's sums."""
-    first = tf.nn.leaky_relu(tf.nn.bias_add(sums, weight(f"{name}bias", sums.shape[-1])), _LEAK)
-    return _dense(weight, name, first, widths[1:])
-
-
-def _lstm(weight: Lookup, name: str, projected: list[Tensor]) -> list[Tensor]:
-    """An LSTM over inputs that are already multiplied by its kernel."""
-    width, states, cell = projected[0].shape[-1] // 4, list[Tensor](), None
-    for gates in projected:
-        if states:  # the first state is zero, so its product is skipped
-            gates += states[-1] @ weight(f"{name}recurrent", width, 4 * width)
-        admit, forget, candidate, emit = tf.split(tf.nn.bias_add(gates, weight(f"{name}bias", 4 * width)), 4, 1)
-        admitted = tf.sigmoid(admit) * tf.tanh(candidate)
-        cell = admitted if cell is None else admitted + tf.sigmoid(forget + 1) * cell
-        states.append(tf.sigmoid(emit) * tf.tanh(cell))
-    return states
-
-
-def _lstms(weight: Lookup, sequence: list[Tensor], widths: tuple[int, ...]) -> Tensor:
-    for layer, width in enumerate(widths):
-        kernel = weight(f"lstm{layer}", sequence[0].shape[-1], 4 * width)
-        sequence = _lstm(weight, f"lstm{layer}", tf.split(tf.concat(sequence, 0) @ kernel, len(sequence)))
-    return sequence[-1]
-
-
-def _encode(net: Architecture, weight: Lookup, inputs: list[Tensor]) -> Tensor:
-    widths = (*net.hidden, net.dim)
-    if not net.recurrent:
-        return _stack(weight, "encoder", inputs[0], widths)
-    if net.encoder == "rnn":
-        return _lstms(weight, _lstm(weight, "lstm", inputs), widths[1:])
-    codes = [_stack(weight, f"branch{position}-", sums, widths) for position, sums in enumerate(inputs)]
-    return _lstms(weight, codes, (net.hidden[0], net.dim))
-
-
-def decode(net: Architecture, weight: Lookup, codes: Tensor) -> Tensor:
-    return _dense(weight, "decoder", codes, net.hidden[::-1])
+    def call(self, sums: Tensor) -> Tensor:
+        return tf.nn.bias_add(sums, self.bias)
 
 
 class Network:
-    """Traced once per architecture. Weights are arguments, so models and growing tables never retrace."""
-
     def __init__(self, net: Architecture) -> None:
-        self.net = net
-        self.shapes: dict[str, tuple[int, ...]] = {}
-
-        def declare(name: str, *shape: int) -> Tensor:
-            return tf.zeros(self.shapes.setdefault(name, shape))
-
-        decode(net, declare, _encode(net, declare, [tf.zeros((1, net.input_width))] * net.input_count))
-        weights = [tf.TensorSpec(shape) for shape in self.shapes.values()]
+        self.net, self.layers = net, dict[str, Any]()
         inputs = [tf.TensorSpec((None, net.input_width))] * net.input_count
         columns, matrix = tf.TensorSpec((None, net.hidden[0] + 1)), tf.TensorSpec((None, None))
-        self.encode = tf.function(self._codes, autograph=False).get_concrete_function(weights, inputs)
-        self.gradients = tf.function(self._gradients, autograph=False).get_concrete_function(
-            weights, inputs, columns, matrix, matrix
+        self.decode(self._encode([tf.zeros((1, net.input_width))] * net.input_count))  # builds the layers
+        self.weights = [weight for layer in self.layers.values() for weight in layer.trainable_weights]
+        self.optimiser = keras.optimizers.Adam()
+        self.optimiser.build(self.weights)
+        self.update = tf.function(self._update, autograph=False, jit_compile=True)
+        # Open shapes, so that growing tables never retrace. XLA needs fixed ones, so it gets the update alone.
+        self.encode = tf.function(self._encode, autograph=False).get_concrete_function(inputs)
+        self.step = tf.function(self._step, autograph=False).get_concrete_function(
+            inputs, columns, matrix, matrix, tf.TensorSpec((None,))
         )
 
-    def _lookup(self, weights: list[Tensor]) -> Lookup:
-        named = dict(zip(self.shapes, weights, strict=True))
-        return lambda name, *shape: named[name]
+    def reset(self, rng: np.random.Generator, rate: float) -> None:
+        for weight in self.weights:
+            weight.assign(glorot(rng, tuple(weight.shape)) if weight.ndim > 1 else tf.zeros(weight.shape))
+        for moment in self.optimiser.variables:
+            moment.assign(tf.zeros(moment.shape, moment.dtype))
+        self.optimiser.learning_rate = rate
 
-    def _codes(self, weights: list[Tensor], inputs: list[Tensor]) -> Tensor:
-        return _encode(self.net, self._lookup(weights), inputs)
+    def layer(self, name: str, kind: Callable[..., Any], *sizes: int, **options: Any) -> Any:
+        """The layer of that name, made on first use."""
+        if name not in self.layers:
+            self.layers[name] = kind(*sizes, dtype="float32", **options)
+        return self.layers[name]
 
-    def _gradients(
-        self, weights: list[Tensor], inputs: list[Tensor], columns: Tensor, targets: Tensor, importance: Tensor
-    ) -> tuple[Tensor, Any, Tensor]:
-        """The loss, its gradients for the weights, the inputs and the columns, and the last layer's mean input.
+    def _linear(self, name: str, values: Tensor, width: int, **options: Any) -> Tensor:
+        # Keras's random initialisers draw on Python's global generator, so `reset` fills the kernels.
+        return self.layer(name, keras.layers.Dense, width, kernel_initializer="zeros", **options)(values)
 
-        With a proximity term, the inputs hold a neighbour of each target row after those rows.
+    def _dense(self, name: str, values: Tensor, widths: tuple[int, ...]) -> Tensor:
+        penalty = keras.regularizers.L1L2(self.net.penalty, self.net.penalty)
+        for depth, width in enumerate(widths):
+            values = tf.nn.leaky_relu(self._linear(f"{name}{depth}", values, width, kernel_regularizer=penalty), _LEAK)
+        return values
+
+    def _stack(self, name: str, sums: Tensor, widths: tuple[int, ...]) -> Tensor:
+        """A dense stack, from its first layer's sums."""
+        return self._dense(name, tf.nn.leaky_relu(self.layer(f"{name}bias", Bias)(sums), _LEAK), widths[1:])
+
+    def _recur(self, name: str, projected: list[Tensor]) -> list[Tensor]:
+        """An LSTM over inputs that are already multiplied by its kernel.
+
+        Keras's own cannot take those, and multiplies the first state although it is zero.
         """
-        variables, count = (weights, inputs, columns), tf.shape(targets)[0]
+        states, cell = list[Tensor](), None
+        for sums in projected:
+            gates = self.layer(f"{name}bias", Bias)(sums)
+            if states:
+                gates += self._linear(f"{name}recurrent", states[-1], gates.shape[-1], use_bias=False)
+            admit, forget, candidate, emit = tf.split(gates, 4, 1)
+            admitted = tf.sigmoid(admit) * tf.tanh(candidate)
+            cell = admitted if cell is None else admitted + tf.sigmoid(forget + 1) * cell
+            states.append(tf.sigmoid(emit) * tf.tanh(cell))
+        return states
+
+    def lstms(self, sequence: list[Tensor], widths: tuple[int, ...]) -> Tensor:
+        for depth, width in enumerate(widths):
+            projected = self._linear(f"lstm{depth}", tf.concat(sequence, 0), 4 * width, use_bias=False)
+            sequence = self._recur(f"lstm{depth}", tf.split(projected, len(sequence)))
+        return sequence[-1]
+
+    def _encode(self, inputs: list[Tensor]) -> Tensor:
+        net, widths = self.net, (*self.net.hidden, self.net.dim)
+        if not net.recurrent:
+            return self._stack("encoder", inputs[0], widths)
+        if net.encoder == "rnn":
+            return self.lstms(self._recur("lstm", inputs), widths[1:])
+        branches = [self._stack(f"branch{position}-", sums, widths) for position, sums in enumerate(inputs)]
+        return self.lstms(branches, (net.hidden[0], net.dim))
+
+    def decode(self, codes: Tensor) -> Tensor:
+        return self._dense("decoder", codes, self.net.hidden[::-1])
+
+    def _update(self, gradients: list[Tensor]) -> None:
+        """The penalties' gradients are taken here, where XLA fuses them into Adam's pass over the weights."""
         with tf.GradientTape() as tape:
-            tape.watch(variables)
-            weight = self._lookup(weights)
-            codes, loss = _encode(self.net, weight, inputs), 0.0
+            penalty = sum((loss for layer in self.layers.values() for loss in layer.losses), tf.zeros(()))
+        slopes = tape.gradient(penalty, self.weights)
+        totals = [one if other is None else one + other for one, other in zip(gradients, slopes, strict=True)]
+        self.optimiser.apply(totals, self.weights)
+
+    def _step(
+        self, inputs: list[Tensor], columns: Tensor, targets: Tensor, importance: Tensor, repeats: Tensor
+    ) -> tuple[Tensor, list[Tensor], Tensor, Tensor]:
+        """Trains. Returns the loss, its gradients for the inputs and the columns, and the last layer's mean input.
+
+        A row stands for `repeats` nodes. With a proximity term, the inputs hold a neighbour of each
+        target row after those rows.
+        """
+        count = tf.reduce_sum(repeats)
+        with tf.GradientTape() as tape:
+            tape.watch((inputs, columns))
+            codes, loss = self._encode(inputs), 0.0
             if self.net.proximity:
                 codes, neighbours = tf.split(codes, 2)
                 loss = self.net.proximity * tf.reduce_sum(tf.square(codes - neighbours))
             # A constant input makes each column's last entry its bias.
-            hidden = tf.concat([decode(self.net, weight, codes), tf.ones((count, 1))], 1)
+            hidden = tf.concat([self.decode(codes), tf.ones((tf.size(repeats), 1))], 1)
             rows = tf.matmul(hidden, columns, transpose_b=True)
-            loss = (loss + tf.reduce_sum(importance * tf.square(rows - targets))) / tf.cast(count, tf.float32)
-        return loss, tape.gradient(loss, variables, unconnected_gradients="zero"), tf.reduce_mean(hidden, 0)
+            loss = (loss + tf.reduce_sum(importance * tf.square(rows - targets))) / count
+        for_weights, for_inputs, for_columns = tape.gradient(loss, (self.weights, inputs, columns))
+        self.update(for_weights)
+        return loss, for_inputs, for_columns, tf.linalg.matvec(hidden, repeats / count, transpose_a=True)
 
 
-network = cache(Network)
+_idle: defaultdict[Architecture, list[Network]] = defaultdict(list)
+
+
+def borrow(net: Architecture, owner: object) -> Network:
+    """A network that is the owner's while it lives. Tracing one takes seconds, so it then serves the next."""
+    network = _idle[net].pop() if _idle[net] else Network(net)
+    weakref.finalize(owner, _idle[net].append, network)
+    return network
 
 
 def device_scope(device: str) -> Any:
+    if keras.backend.backend() != "tensorflow":
+        raise RuntimeError(f"Keras is set to run on {keras.backend.backend()}. Set KERAS_BACKEND=tensorflow.")
     if device == "cuda" and not tf.config.list_physical_devices("GPU"):
         raise RuntimeError("TensorFlow finds no GPU. Install the `cuda` extra, or use --device cpu.")
     return tf.device("GPU" if device == "cuda" else "CPU")

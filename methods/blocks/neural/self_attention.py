@@ -9,70 +9,80 @@ from bench.core.arrays import Array, Growing
 from bench.core.graph import Snapshot
 
 from ..walks.corpus import END, Corpus, among
+from .settings import Attention
 from .tables import Table, glorot
-from .torch_weights import SharedWeights, leaf
+from .torch_tools import leaf, seeded, sums, tensor
 
 _RIVALS = 64
 
 
+def attend(logits: torch.Tensor, values: torch.Tensor, listeners: torch.Tensor, count: int) -> torch.Tensor:
+    """Each listener's mean of its entries' values, under a softmax of their logits. Logits have a column per head."""
+    places = listeners[:, None].expand_as(logits)
+    highest = logits.new_full((count, logits.shape[1]), -torch.inf).scatter_reduce_(0, places, logits.detach(), "amax")
+    odds = (logits - highest.index_select(0, listeners)).exp()
+    shares = odds / sums(odds, listeners, count).index_select(0, listeners)
+    return sums((shares[..., None] * values.unflatten(1, (logits.shape[1], -1))).flatten(1), listeners, count)
+
+
 class SelfAttention:
-    def __init__(self, dim: int, heads: int, history: int, rate: float, device: str, rng: np.random.Generator) -> None:
+    def __init__(self, history: int, settings: Attention, rng: np.random.Generator) -> None:
+        dim, heads, rate = settings.dim, settings.heads, settings.learning_rate
         if dim % heads:
             raise ValueError(f"dim={dim} is not a multiple of heads={heads}")
-        self.dim, self.heads, self.history, self.device, self.rng = dim, heads, history, device, rng
-        shapes = {"ends": 2 * heads, "position": history, "query": dim, "key": dim, "value": dim, "forward_": dim}
-        self.layers = nn.ModuleDict(
-            {name: nn.Linear(dim, width, bias=False, device="meta") for name, width in shapes.items()}
-        )
-        self.weights = SharedWeights(self.layers, rng, rate / 10, device)
+        self.history, self.settings, self.rng = history, settings, rng
+        with seeded(rng):
+            self.ends, self.forward = nn.Linear(dim, 2 * heads, bias=False), nn.Linear(dim, dim)
+            self.query, self.key, self.value = (nn.Linear(dim, dim, bias=False) for _ in range(3))
+            self.position = nn.Embedding(history, dim)
+            for layer in (self.position, self.query, self.key, self.value):
+                nn.init.xavier_uniform_(layer.weight)
+        others = nn.ModuleList([self.position, self.query, self.key, self.value, self.forward])
+        self.layers = nn.ModuleList([self.ends, others]).to(settings.device)
+        decayed = {"params": self.ends.parameters(), "weight_decay": settings.weight_decay}
+        self.optimiser = torch.optim.Adam([decayed, {"params": others.parameters()}], rate / 10, fused=True)
         # With one-hot features, the first layer's kernel is a row per node.
         self.features = Table(dim, rate)
         # Each node's structural states in its last active snapshots, newest first.
-        self.states = Growing(history * dim)
+        self.states = Growing(history - 1, dim)
 
     def _tensor(self, values: Array) -> torch.Tensor:
-        return torch.from_numpy(values).to(self.device)
+        return tensor(values, self.settings.device)
 
     def show(self, graph: Snapshot) -> None:
-        arrivals = graph.num_nodes - len(self.features)
-        self.features.append(glorot(self.rng, (arrivals, self.dim), fans=2 * self.dim))
-        self.graph, count = graph, len(graph.active)
+        arrivals, dim = graph.num_nodes - len(self.features), self.settings.dim
+        self.features.append(glorot(self.rng, (arrivals, dim), fans=2 * dim))
+        self.graph, everyone = graph, np.arange(len(graph.active))
         edges = among(graph.adjacency, graph.active).tocoo()
-        self.listeners, self.speakers = (
-            self._tensor(np.concatenate([ends, np.arange(count)])) for ends in (edges.row, edges.col)
-        )
-        self.strengths = self._tensor(np.concatenate([edges.data, np.ones(count, np.float32)]))[:, None]
-        self.memory = self.states.to(graph.num_nodes)
-        self.past = self._tensor(self.memory[graph.active].reshape(count, self.history, self.dim)[:, :-1].copy())
-        absent = ~self.past.any(dim=-1)
-        self.absent = torch.cat([absent.new_zeros(count, 1), absent], 1)[:, None]
+        self.listeners, self.speakers = (self._tensor(np.append(ends, everyone)) for ends in (edges.row, edges.col))
+        self.strengths = self._tensor(np.pad(edges.data, (0, len(everyone)), constant_values=1)).log()[:, None]
+        # The present states come first, and then those of the past that exist.
+        past = self.states.to(graph.num_nodes)[graph.active]
+        owners, ages = np.nonzero(past.any(axis=-1))
+        self.past, self.owners = self._tensor(past[owners, ages]), self._tensor(np.append(everyone, owners))
+        self.ages = self._tensor(np.pad(ages + 1, (len(everyone), 0)))
 
     def _structural(self, features: torch.Tensor) -> torch.Tensor:
-        own, other = self.layers["ends"](features).chunk(2, -1)
+        own, other = self.ends(features).chunk(2, -1)
         logits = functional.leaky_relu(own.index_select(0, self.listeners) + other.index_select(0, self.speakers), 0.2)
-        shares = logits.clamp(-30, 30).exp() * self.strengths
-        totals = torch.zeros_like(own).index_add_(0, self.listeners, shares)
-        split = features.unflatten(1, (self.heads, -1))
-        heard = torch.zeros_like(split).index_add_(
-            0, self.listeners, shares[..., None] * split.index_select(0, self.speakers)
-        )
-        return functional.elu(heard / totals[..., None]).flatten(1)
+        heard = attend(logits + self.strengths, features.index_select(0, self.speakers), self.listeners, len(features))
+        return functional.elu(heard)
 
     def _temporal(self, now: torch.Tensor) -> torch.Tensor:
-        """Only the present asks, so the key and value kernels act on one vector per head, not on all states."""
-        positions = self.layers["position"].weight
-        key, value = (self.layers[name].weight.unflatten(0, (self.heads, -1)) for name in ("key", "value"))
-        present = now + positions[0]
-        query = self.layers["query"](present).unflatten(1, (self.heads, -1)) / key.shape[1] ** 0.5
-        probe = torch.einsum("nhk,hkd->nhd", query, key)
-        states = torch.cat([present[:, None], self.past + positions[1:]], 1)
-        shares = torch.softmax((probe @ states.mT).masked_fill(self.absent, -torch.inf), -1)
-        recalled = now + torch.einsum("nhd,hkd->nhk", shares @ states, value).flatten(1)
-        return recalled + functional.relu(self.layers["forward_"](recalled))
+        """Only the present asks."""
+        heads = self.settings.heads
+        states = torch.cat([now, self.past]) + self.position.weight.index_select(0, self.ages)
+        queries = self.query(now + self.position.weight[0]) / (self.settings.dim / heads) ** 0.5
+        logits = (queries.index_select(0, self.owners) * self.key(states)).unflatten(1, (heads, -1)).sum(-1)
+        recalled = attend(logits, self.value(states), self.owners, len(now))
+        if self.settings.residual:
+            recalled = recalled + now
+        return recalled + functional.relu(self.forward(recalled))
 
-    def step(self, corpus: Corpus, negatives: int) -> float:
+    def step(self, corpus: Corpus) -> float:
         """Draw each walk's start towards the nodes that it visits, and away from shared random ones."""
-        features = leaf(self.features[self.graph.active], self.device)
+        settings = self.settings
+        features = leaf(self.features[self.graph.active], settings.device)
         vectors = self._temporal(self._structural(features))
         starts, visited = corpus.tokens[:, 0], corpus.tokens[:, 1:-1]
         counted = (visited != END) & (visited != starts[:, None])
@@ -82,17 +92,20 @@ class SelfAttention:
         odds = np.bincount(corpus.tokens[corpus.tokens != END], minlength=len(starts)) ** 0.75
         rivals = vectors.index_select(0, self._tensor(self.rng.choice(len(starts), _RIVALS, p=odds / odds.sum())))
         far = functional.softplus(anchors @ rivals.T).mean(1) * self._tensor(counted.sum(axis=1, dtype=np.float32))
-        loss = (near.sum() + negatives * far.sum()) / max(1, counted.sum())
+        loss = (near.sum() + settings.negatives * far.sum()) / max(1, counted.sum())
+        self.optimiser.zero_grad()
         loss.backward()
-        self.weights.step()
-        self.features.step(self.graph.active, features.grad.cpu().numpy())
+        self.optimiser.step()
+        slopes = features.grad.add_(features.detach(), alpha=settings.weight_decay)
+        self.features.step(self.graph.active, slopes.cpu().numpy())
         return loss.item()
 
     def remember(self) -> Array:
         """The active nodes' vectors. Their structural states join their history."""
-        if not len(self.graph.active):
-            return np.empty((0, self.dim))
+        active, memory = self.graph.active, self.states.values
+        if not len(active):
+            return np.empty((0, self.settings.dim))
         with torch.no_grad():
-            now = self._structural(self._tensor(self.features[self.graph.active]))
-            self.memory[self.graph.active] = torch.cat([now[:, None], self.past], 1).flatten(1).cpu().numpy()
+            now = self._structural(self._tensor(self.features[active]))
+            memory[active] = np.concatenate([now.cpu().numpy()[:, None], memory[active]], 1)[:, :-1]
             return self._temporal(now).cpu().numpy()

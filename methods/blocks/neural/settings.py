@@ -25,6 +25,18 @@ class Lstm:
 
 
 @dataclass(frozen=True)
+class Attention:
+    dim: Count = 128
+    heads: Count = 16
+    # What the random pairs weigh in the loss, against the walks' pairs.
+    negatives: Count = 1
+    residual: bool = False
+    weight_decay: NonNegative = 0.0005
+    learning_rate: Positive = 0.01
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
 class Autoencoder:
     dim: Count = 128
     hidden: Annotated[tuple[Count, ...], MinLen(1)] = (500, 300)
@@ -48,3 +60,19 @@ class Dyngraph2vec(Autoencoder):
 
 # The LSTMs' scores suffer from the noise of fewer columns, and their steps hardly slow with more.
 RECURRENT = Dyngraph2vec(sampled_columns=1024)
+
+
+@dataclass(frozen=True)
+class Forecasting:
+    """For graph networks that learn from each snapshot's links."""
+
+    dim: Count = 128
+    hidden: Count = 64
+    learning_rate: Positive = 0.003
+    # At most so many steps per snapshot, and `patience` of them without a better held-out loss.
+    steps: Natural = 10
+    patience: Count = 3
+    device: str = "cpu"
+
+
+FORECASTING_SEARCH = {"learning_rate": (3e-4, 3e-2), "hidden": [32, 64, 128]}

@@ -1,4 +1,4 @@
-"""Trainable matrices that grow with the node count, and the Adam step that all neural methods share.
+"""Trainable matrices that grow with the node count, under an Adam of their own.
 
 A step touches only the rows that had a gradient, so its cost does not depend on the table's size.
 """
@@ -8,11 +8,9 @@ from numba import njit
 
 from bench.core.arrays import Array, Growing
 
-from ..vectors import aligned_zeros
-
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 _real = np.float32
-_BETA1, _BETA2, _EPSILON = 0.9, 0.999, _real(1e-7)
+_BETA2, _EPSILON = 0.999, _real(1e-7)
 # Keeps the moments clear of denormal numbers, which are slow.
 _TINY = _real(1e-30)
 
@@ -20,16 +18,6 @@ _TINY = _real(1e-30)
 @njit(inline="always", fastmath=True, error_model="numpy")
 def _slope(gradient: np.float32, value: np.float32, penalty: np.float32) -> np.float32:
     return gradient + penalty * (_real(2) * value + _real(value > 0) - _real(value < 0))
-
-
-@_compiled
-def _adam(values: Array, means: Array, squares: Array, gradient: Array, step: int, rate: float, penalty: float) -> None:
-    scale = _real(rate * np.sqrt(1 - _BETA2**step) / (1 - _BETA1**step))
-    for k in range(len(values)):
-        slope = _slope(gradient[k], values[k], _real(penalty))
-        means[k] = _real(_BETA1) * means[k] + (_real(1 - _BETA1) * slope + _TINY)
-        squares[k] = _real(_BETA2) * squares[k] + (_real(1 - _BETA2) * slope * slope + _TINY)
-        values[k] -= scale * means[k] / (np.sqrt(squares[k]) + _EPSILON)
 
 
 @_compiled
@@ -96,23 +84,8 @@ def glorot(rng: np.random.Generator, shape: tuple[int, ...], fans: int | None = 
     return values
 
 
-class Weights:
-    """A dense array under Adam, with `penalty` times its L1 and squared L2 norms added to the loss."""
-
-    def __init__(self, initial: Array, rate: float, penalty: float = 0.0) -> None:
-        # The frameworks use an array in place only if it starts on a cache line.
-        self.values = aligned_zeros(initial.shape)
-        self.values[...] = initial
-        self.moments, self.steps = np.zeros((2, initial.size), np.float32), 0
-        self.rate, self.penalty = float(rate), float(penalty)
-
-    def step(self, gradient: Array) -> None:
-        self.steps += 1
-        _adam(self.values.ravel(), *self.moments, gradient.ravel(), self.steps, self.rate, self.penalty)
-
-
 class Table:
-    """Like `Weights`, with a row per node."""
+    """A row per node, with `penalty` times its L1 and squared L2 norms added to the loss."""
 
     def __init__(self, width: int, rate: float, penalty: float = 0.0) -> None:
         self._values, self._squares, self._touched = Growing(width), Growing(width), Growing(dtype=np.int64)

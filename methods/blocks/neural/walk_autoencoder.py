@@ -9,7 +9,7 @@ from bench.core.arrays import Array, distinct
 from ..walks.corpus import END
 from .settings import Lstm
 from .tables import Table, glorot
-from .torch_weights import SharedWeights, leaf
+from .torch_tools import leaf, seeded, tensor
 from .training import schedule, uses_bfloat16
 
 
@@ -23,11 +23,11 @@ def _tally(walks: Array) -> tuple[Array, Array]:
 class WalkAutoencoder:
     def __init__(self, dim: int, settings: Lstm, rng: np.random.Generator) -> None:
         self.settings, self.rng, hidden = settings, rng, settings.hidden
-        self.encoder = nn.LSTM(dim, hidden, settings.encoder_layers, device="meta")
-        self.decoder = nn.LSTM(hidden, hidden, device="meta")
-        self.attention = nn.Linear(2 * hidden, hidden, device="meta") if settings.attention else None
-        layers = nn.ModuleList(filter(None, [self.encoder, self.decoder, self.attention]))
-        self.weights = SharedWeights(layers, rng, settings.lstm_rate, settings.device)
+        with seeded(rng):
+            self.encoder, self.decoder = nn.LSTM(dim, hidden, settings.encoder_layers), nn.LSTM(hidden, hidden)
+            self.attention = nn.Linear(2 * hidden, hidden) if settings.attention else None
+        layers = nn.ModuleList(filter(None, [self.encoder, self.decoder, self.attention])).to(settings.device)
+        self.optimiser = torch.optim.Adam(layers.parameters(), settings.lstm_rate, eps=1e-7, fused=True)
         self.inputs, self.outputs = Table(dim, settings.lstm_rate), Table(hidden, settings.lstm_rate)
         self.bfloat16 = uses_bfloat16(settings.precision) and settings.device == "cpu"
 
@@ -43,31 +43,23 @@ class WalkAutoencoder:
 
     def step(self, walks: Array, repeats: Array, vocabulary: Array) -> float:
         """One step of Adam on walks of one length. Returns the loss per token."""
-        settings, tokens, visits = self.settings, walks.T.ravel(), np.tile(repeats, walks.shape[1])
-        rivals = self.rng.choice(vocabulary, min(settings.sampled_nodes, len(vocabulary)), replace=False)
-        embedded = leaf(self.inputs[tokens].reshape(*walks.T.shape, -1), settings.device)
+        device, tokens, visits = self.settings.device, walks.T.ravel(), np.tile(repeats, walks.shape[1])
+        rivals = self.rng.choice(vocabulary, min(self.settings.sampled_nodes, len(vocabulary)), replace=False)
+        embedded = leaf(self.inputs[tokens].reshape(*walks.T.shape, -1), device)
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
             states = self.decode(embedded).flatten(0, 1)
-        # The softmax is over each token's own node and the shared rivals. Its gradient is written
-        # out, which spares autograd several passes over the largest arrays.
-        with torch.no_grad():
-            own, others = (torch.from_numpy(self.outputs[nodes]).to(states.device) for nodes in (tokens, rivals))
-            flat = states.float()
-            logits = flat @ others.T
-            logits.masked_fill_(torch.from_numpy(tokens[:, None] == rivals).to(states.device), -torch.inf)
-            chances = torch.softmax(torch.cat([torch.linalg.vecdot(flat, own)[:, None], logits], 1), 1)
-            share = torch.from_numpy(visits / visits.sum()).to(states.device)
-            loss = -share @ chances[:, 0].clamp(min=1e-30).log()
-            chances[:, 0] -= 1
-            slopes = chances.mul_(share[:, None])
-            for_states = torch.addcmul(slopes[:, 1:] @ others, slopes[:, :1], own)
-            for_outputs = torch.cat([slopes[:, :1] * flat, slopes[:, 1:].T @ flat])
-        states.backward(for_states.to(states.dtype))
-        self.weights.step()
+        # The softmax is over each token's own node, which comes first, and the shared rivals.
+        states, (own, others) = states.float(), (leaf(self.outputs[nodes], device) for nodes in (tokens, rivals))
+        logits = (states @ others.T).masked_fill_(tensor(tokens[:, None] == rivals, device), -torch.inf)
+        logits = torch.cat([torch.linalg.vecdot(states, own)[:, None], logits], 1)
+        loss = -tensor(visits / visits.sum(), device) @ logits.log_softmax(1)[:, 0]
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
         self.inputs.step(tokens, embedded.grad.cpu().numpy(), repeats=visits)
-        visits = np.pad(visits, (0, len(rivals)), constant_values=1)
-        self.outputs.step(np.concatenate([tokens, rivals]), for_outputs.cpu().numpy(), repeats=visits)
-        return float(loss)
+        visits, slopes = np.pad(visits, (0, len(rivals)), constant_values=1), torch.cat([own.grad, others.grad])
+        self.outputs.step(np.concatenate([tokens, rivals]), slopes.cpu().numpy(), repeats=visits)
+        return loss.item()
 
     def fit(self, walks: Array, vectors: Array, active: Array) -> list[float]:
         """Set the input layer to `vectors` and train. Then `inputs[active]` is ready. Returns the losses."""
