@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api.checks import check
     from .api.embedding import embed
+    from .api.excerpts import page, table
     from .api.reporting import report
     from .api.running import run
     from .core.alignment import align
@@ -29,7 +30,9 @@ if (_root / "pyproject.toml").is_file():
 _HOMES = {
     "check": "api.checks",
     "embed": "api.embedding",
+    "page": "api.excerpts",
     "report": "api.reporting",
+    "table": "api.excerpts",
     "run": "api.running",
     "align": "core.alignment",
     "dataset": "core.decorators",
@@ -61,9 +64,11 @@ __all__ = [
     "embed",
     "load",
     "method",
+    "page",
     "program",
     "report",
     "run",
+    "table",
     "task",
 ]
 

@@ -1,136 +1,164 @@
-"""The closing sections: datasets, tuned values, cells without a score, the protocol and provenance."""
+"""The closing sections: methods, datasets, tuning, cells without a score, the protocol and provenance."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from statistics import median
+from typing import Any
 
-from .model import Cell, Section
-from .scores import Scores
-from .tables import listed, text_table
+from bench.core.outcomes import Status
+from bench.store.manifest import CellRecord
 
-READING = (
-    "A score is the mean over the scored steps and the seeds, with its 95% interval from a moving-block "
-    "bootstrap over steps. The best method is underlined. Bold marks the best of a column, baselines included, "
-    "and all that a paired test cannot tell from it (5% level, Holm's correction). With few steps it can tell "
-    "little apart; more seeds help."
-)
+from .columns import Column
+from .model import Band, Cell, Row, Section, Table, cells, plain_table
+from .scores import Place, Scores
+from .wording import capitalised, listed, score
+
+_PLACE = {"Method": "What was run.", "Dataset": "What it was run on.", "Task": "How it was scored."}
+_PROFILE = {
+    "Dataset": "Its name.",
+    "Nodes": "Distinct nodes in the whole stream.",
+    "Events": "Timed edges in the whole stream.",
+    "Snapshots": "How many parts the stream is cut into.",
+    "First scored": "The first snapshot that a task on snapshots scores, counted from 0.",
+    "Classes": "Distinct node labels.",
+    "Median active": "Nodes with an edge in a snapshot.",
+    "Median edges": "Distinct pairs in a snapshot.",
+    "Repeated": "The share of the snapshots' edges that an earlier snapshot had too.",
+    "Cut": "How the stream was cut, and what kind of graph it is.",
+}
 
 
-def protocol(scores: Scores) -> str:
-    run = scores.run
-    seeds = len({name[3] for name in scores.records})
-    sentences = [
-        f"We evaluated with dyngraph-bench {run.versions.get('dyngraph-bench', '')} under its {run.protocol} "
-        f"protocol, with {seeds} seed{'s' * (seeds != 1)}. Each method received one snapshot at a time and answered "
-        "before it saw the next, and all methods were scored on the same examples."
-    ]
-    if unchecked := [about.title for about in run.methods.values() if about.precomputed]:
-        sentences.append(f"The vectors of {listed(unchecked)} were computed elsewhere and not checked for leakage.")
-    if run.protocol_summary:
-        sentences.append(run.protocol_summary)
-    if run.tune:
-        sentences.append(
-            f"Each method with a search space had {run.tune} trials per dataset and task, "
-            "on the steps before the scored ones."
-        )
-    sentences += [f"{about.title}: {text}" for about in run.tasks.values() if (text := about.description)]
-    return " ".join([*sentences, "Scores are means over steps, with 95% moving-block bootstrap intervals."])
+def _section(title: str, tables: list[Table], bullets: list[str] | None = None) -> Section:
+    return Section(title, bullets=bullets or [], tables=[table for table in tables if table.rows])
+
+
+def _titles(scores: Scores, place: Place) -> list[str]:
+    method, dataset, task = place
+    return [scores.run.methods[method].title, scores.run.datasets[dataset].title, scores.run.tasks[task].title]
+
+
+def _methods(scores: Scores) -> Section:
+    rows = []
+    for method in scores.methods:
+        about = scores.run.methods[method]
+        band = Band.BASELINES if about.baseline else Band.METHODS
+        rows.append(Row(cells(Cell(about.title, italic=about.baseline), method, about.summary), (method,), band))
+    meanings = {
+        "Method": "Its name in this report.",
+        "Label": "Its name in commands and in results.csv.",
+        "What it does": "The first line of its docstring.",
+    }
+    return _section("Methods", [plain_table("What the methods do", meanings, rows)])
+
+
+def _profiles(scores: Scores) -> Table:
+    rows = []
+    for about in scores.run.datasets.values():
+        if about.was_read and about.edges_per_snapshot:
+            repeated = sum(about.repeated_edges_per_snapshot) / sum(about.edges_per_snapshot)
+            sizes = about.nodes, about.events, about.snapshots, about.first_scored, about.classes
+            medians = round(median(about.active_per_snapshot)), round(median(about.edges_per_snapshot))
+            cut = ", ".join(filter(None, [about.cut, *about.traits]))
+            rows.append(Row(cells(about.title, *sizes, *medians, Cell(f"{repeated:.0%}", repeated), cut)))
+    return plain_table("Profiles", _PROFILE, rows)
+
+
+def _share(column: Column) -> Cell:
+    if not column:
+        return Cell("–")
+    means = sorted(entry.mean for entry in column.values())
+    return Cell(" to ".join(dict.fromkeys(f"{mean:.0%}" for mean in (means[0], means[-1]))), median(means))
+
+
+def _coverage(scores: Scores) -> Table:
+    shares = {
+        task: {capitalised(one.title): one.name for one in scores.metrics_with_scores(task) if one.role == "share"}
+        for task in scores.run.tasks
+    }
+    titles = list(dict.fromkeys(title for by_title in shares.values() for title in by_title))
+    rows = []
+    for task, by_title in shares.items():
+        for dataset in scores.datasets_of(task):
+            about, entries = scores.run.datasets[dataset], scores.column(task, dataset).values()
+            steps = max((len(entry.curve()) for entry in entries), default=0)
+            found = [_share(scores.column(task, dataset, by_title[one])) if one in by_title else "–" for one in titles]
+            left_out = about.snapshots - about.first_scored - steps
+            counts: list[str | int] = [steps or "–", left_out if steps and left_out >= 0 else "–"]
+            if entries and (steps or by_title):
+                rows.append(Row(cells(about.title, scores.run.tasks[task].title, *counts, *found)))
+    meanings = {
+        "Dataset": _PLACE["Dataset"],
+        "Task": _PLACE["Task"],
+        "Steps scored": "The snapshots that enter a score.",
+        "Left out": "Snapshots after the first scored one that have no score, such as those with nothing to find.",
+    }
+    meanings |= dict.fromkeys(titles, "A share that the task reports; a range where methods differ.")
+    return plain_table("What was scored", meanings, rows)
 
 
 def _datasets(scores: Scores) -> Section:
-    rows: list[list[str | int | Cell]] = []
-    for about in scores.run.datasets.values():
-        if about.was_read:
-            repeated = sum(about.repeated_edges_per_snapshot) / sum(about.edges_per_snapshot)
-            sizes = [getattr(about, name) for name in ("nodes", "events", "snapshots", "first_scored", "classes")]
-            medians = [round(median(getattr(about, f"{name}_per_snapshot"))) for name in ("active", "edges")]
-            rows.append(
-                [
-                    about.title,
-                    *sizes,
-                    *medians,
-                    Cell(f"{repeated:.0%}", repeated),
-                    ", ".join([about.cut, *about.traits]),
-                ]
-            )
-    header = [
-        "Dataset",
-        "Nodes",
-        "Events",
-        "Snapshots",
-        "First scored",
-        "Classes",
-        "Median active",
-        "Median edges",
-        "Repeated",
-        "Cut",
-    ]
-    tables = [text_table("Profiles", header, rows)] if rows else []
-    covered: list[list[str | int | Cell]] = []
-    for (task, dataset, metric), column in list(scores.columns.items()):
-        if metric == "steps_scored" and column:
-            about, steps = (scores.run.datasets[dataset], round(median(entry.mean for entry in column.values())))
-            shares = (
-                next(iter(scores.columns[task, dataset, name].values()), None)
-                for name in ("coverage", "historical_shortfall")
-            )
-            cells = [Cell(f"{entry.mean:.0%}", entry.mean) if entry else Cell("–") for entry in shares]
-            covered.append(
-                [
-                    about.title,
-                    scores.title("task", task),
-                    steps,
-                    about.snapshots - about.first_scored - steps,
-                    *cells,
-                ]
-            )
-    width = 6 if scores.run.protocol == "strict" else 5
-    header = ["Dataset", "Task", "Steps scored", "Left out", "Edges covered", "Historical negatives topped up"]
-    tables += [text_table("What was scored", header[:width], (row[:width] for row in covered))] if covered else []
-    return Section("Datasets", tables=tables)
+    readings = [f"{about.title}: {about.reading}" for about in scores.run.datasets.values() if about.reading]
+    return _section("Datasets", [_profiles(scores), _coverage(scores)], readings)
 
 
-def _tuned(scores: Scores) -> Section:
-    def words(value: object) -> str:
-        return f"{value:.3g}" if isinstance(value, float) else str(value)
-
-    rows = [
-        [
-            *(scores.title(kind, getattr(record, kind)) for kind in ("method", "dataset", "task")),
-            ", ".join(f"{name}={words(record.parameters[name])}" for name in record.tuned),
-        ]
-        for name, record in sorted(scores.records.items(), key=lambda item: item[0])
-        if record.tuned and not name[3]
-    ]
-    return Section(
-        "Tuning", tables=[text_table("Chosen values", ["Method", "Dataset", "Task", "Values"], rows)] if rows else []
+def _settings(values: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()
     )
+
+
+def _trials(scores: Scores, record: CellRecord) -> list[Row]:
+    rows, digits = [], scores.main_metric(record.task).digits
+    chosen = {name: record.parameters[name] for name in record.tuned}
+    for place, trial in enumerate(record.trials, 1):
+        result = Cell("none")
+        if trial.score is not None:
+            result = Cell(score(trial.score, digits), trial.score, bold=trial.values == chosen)
+        row = cells(*_titles(scores, record.name[:3]), place, _settings(trial.values) or "the defaults", result)
+        rows.append(Row(row, (record.method,)))
+    return rows
+
+
+def _tuning(scores: Scores) -> Section:
+    chosen, tried = [], []
+    for name, record in sorted(scores.records.items()):
+        tried += _trials(scores, record)
+        if record.tuned and not record.seed:
+            values = _settings({parameter: record.parameters[parameter] for parameter in record.tuned})
+            chosen.append(Row(cells(*_titles(scores, name[:3]), values), (record.method,)))
+    meanings = {
+        "Trial": "In the order tried. The first has the defaults.",
+        "Values": "What was tried.",
+        "Validation score": "The task's main metric, on data before the scored part.",
+    }
+    trials = plain_table("Trials", _PLACE | meanings, tried)
+    trials.caption, trials.folded = "Bold marks the chosen values.", True
+    return _section("Tuning", [plain_table("Chosen values", _PLACE | {"Values": "The best trial's."}, chosen), trials])
 
 
 def _problems(scores: Scores) -> Section:
     failures, reasons = [], defaultdict(set)
-    for (method, dataset, task), (status, detail, log) in scores.problems.items():
-        if status != "not-applicable":
-            names = [
-                scores.title(kind, label) for kind, label in (("method", method), ("dataset", dataset), ("task", task))
-            ]
-            failures.append([*names, status, detail, log])
-        elif method in scores.methods_of(task, [dataset]):
-            reasons[scores.title("dataset", dataset), detail].add(scores.title("task", task))
+    shown = {place: scores.methods_of(place[1], place[:1]) for place in {place[1:] for place in scores.problems}}
+    for place, problem in scores.problems.items():
+        names = _titles(scores, place)
+        if problem.status != Status.NOT_APPLICABLE:
+            failures.append(Row(cells(*names, problem.status, problem.detail, problem.log), place[:1]))
+        elif place[0] in shown[place[1:]]:
+            reasons[names[1], problem.detail].add(names[2])
     bullets = [f"{dataset}, {listed(sorted(tasks)).lower()}: {detail}" for (dataset, detail), tasks in reasons.items()]
-    tables = (
-        [text_table("Failures", ["Method", "Dataset", "Task", "Status", "Cause", "Log"], failures)] if failures else []
-    )
-    return Section("Cells without a score", bullets=bullets, tables=tables)
+    meanings = {"Status": "How the cell ended.", "Cause": "Why.", "Log": "The file with what it printed."}
+    return _section("Cells without a score", [plain_table("Failures", _PLACE | meanings, failures)], bullets)
 
 
-def _provenance(scores: Scores) -> Section:
-    machines = scores.run.machines.values() or [scores.run.hardware]
-    bullets = [f"{one.processor}, {one.cores} cores, {one.memory_gib:g} GiB, {one.system}" for one in machines]
-    bullets.append(", ".join(f"{name} {version}" for name, version in scores.run.versions.items()))
+def _provenance(scores: Scores, protocol: str) -> Section:
+    run = scores.run
+    bullets = [f"Command: {command}" for command in run.commands]
+    for machine in run.machines.values() or [run.hardware]:
+        bullets.append(f"{machine.processor}, {machine.cores} cores, {machine.memory_gib:g} GiB, {machine.system}")
+    if run.versions:
+        bullets.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
     bullets.append("run.json has every cell's parameters and each dataset's fingerprint.")
-    return Section("Protocol and provenance", [protocol(scores)], bullets)
+    return Section("Protocol and provenance", [protocol], bullets)
 
 
-def background(scores: Scores) -> Iterator[Section]:
-    return (section(scores) for section in (_datasets, _tuned, _problems, _provenance))
+def background(scores: Scores, protocol: str) -> list[Section]:
+    return [_methods(scores), _datasets(scores), _tuning(scores), _problems(scores), _provenance(scores, protocol)]

@@ -5,19 +5,33 @@ from typing import Any
 
 from bench.store.suites import Figure
 
+from .columns import Entry
 from .model import Chart, Series
-from .scores import Entry, Scores
+from .scores import Scores
 from .statistics import critical_difference
 from .styles import style, styles
-from .tables import View, slug
+from .views import View
+from .wording import slug
 
-# More curves than this cannot be told apart, so the others are drawn faint.
+# On paper, more curves than this cannot be told apart, so the others are drawn faint.
 _CURVES_IN_COLOUR = 5
 _FEWEST_DATASETS_TO_RANK = 6
 
 
-def _margin(entry: Entry) -> float:
-    return entry.estimate.margin if entry.estimate else 0.0
+def _deviations(entries: list[Entry]) -> list[float] | None:
+    deviations = [entry.deviation for entry in entries]
+    return None if set(deviations) == {None} else [deviation or 0.0 for deviation in deviations]
+
+
+def _groups(ranks: list[float], least: float) -> list[tuple[int, int]]:
+    """The longest runs of rising ranks that lie within the critical difference."""
+    groups, reached = [], 0
+    for first, rank in enumerate(ranks):
+        last = max(row for row, other in enumerate(ranks) if other - rank < least)
+        if last > max(reached, first):
+            groups.append((first, last))
+            reached = last
+    return groups
 
 
 class Charts:
@@ -25,133 +39,115 @@ class Charts:
         self.scores, self.looks = scores, styles(scores)
 
     def _series(self, method: str, x: list[float], y: list[float], **more: Any) -> Series:
-        return Series(self.scores.title("method", method), self.looks.get(method, style(0)), x, y, **more)
+        about = self.scores.run.methods.get(method)  # a swept method is in the folder only with its values
+        label = (about.title + " (baseline)" * about.baseline) if about else method
+        return Series(label, self.looks.get(method, style(0)), x, y, method, **more)
 
     def _chart(
-        self, title: str, dataset: str, kind: str, series: list[Series], x: str = "", y: str = "", **details: Any
+        self, title: str, dataset: str, kind: Any, series: list[Series], x: str = "", y: str = "", remark: str = ""
     ) -> Chart:
-        caption = f"{title}: {self.scores.title('dataset', dataset)}"
-        return Chart(slug(f"{title} {dataset}"), caption, kind, series, x, y, details)
+        if any(one.deviations for one in series):
+            remark += " Error bars are standard deviations over seeds."
+        caption = f"{title}: {self.scores.run.datasets[dataset].title}.{remark}"
+        return Chart(slug(f"{title} {dataset}"), caption, kind, series, x, y)
+
+    def _title(self, view: View, metric: str) -> str:
+        return f"{view.title}, {self.scores.metric(view.task, metric).title}" if len(view.metrics) > 1 else view.title
+
+    def _hardware(self, task: str, dataset: str) -> str:
+        unlike = self.scores.on_unlike_hardware(task, dataset, self.scores.methods)
+        return " Measured on unlike hardware." if unlike else ""
 
     def over_time(self, view: View) -> Iterator[Chart]:
-        scores, metric = self.scores, view.metrics[0]
+        scores = self.scores
         for dataset in view.datasets:
-            column = scores.columns[view.task, dataset, metric]
-            ranked = [
-                method for method in scores.ranked(view.task, dataset, metric, view.methods) if column[method].steps
-            ]
-            shown = [method for method in ranked if not scores.is_baseline(method)][:_CURVES_IN_COLOUR]
-            shown += list(filter(scores.is_baseline, ranked))[:1]
-            series = [
-                self._series(m, *column[m].over_time(), faint=m not in shown) for m in view.methods if m in ranked
-            ]
+            column = scores.column(view.task, dataset)
+            ranked = [method for method in column.ranked(view.methods) if column[method].curve()]
+            contenders = [method for method in ranked if not scores.is_baseline(method)]
+            users_first = sorted(contenders, key=lambda method: scores.run.methods[method].built_in)
+            shown = users_first[:_CURVES_IN_COLOUR] + list(filter(scores.is_baseline, ranked))[:1]
+            curves = {method: column[method].curve() for method in view.methods if method in ranked}
+            series = [self._series(m, [*curve], [*curve.values()], faint=m not in shown) for m, curve in curves.items()]
             if series:
-                yield self._chart(
-                    f"{scores.title('task', view.task)} over time",
-                    dataset,
-                    "curves",
-                    series,
-                    "snapshot",
-                    self.scores.metric(view.task, metric).title,
-                )
+                yield self._chart(f"{view.title} over time", dataset, "curves", series, "snapshot", column.metric.title)
 
     def bars(self, view: View) -> Iterator[Chart]:
         for dataset, metric in view.columns:
-            column, title = self.scores.columns[view.task, dataset, metric], view.title
+            column = self.scores.column(view.task, dataset, metric)
             series = [
-                self._series(method, [column[method].mean], [0], margins=[_margin(column[method])])
+                self._series(method, [column[method].mean], [0], deviations=_deviations([column[method]]))
                 for method in view.methods
-                if method in column and not (self.scores.is_timing(view.task) and self.scores.is_baseline(method))
+                if method in column
             ]
-            title += f", {self.scores.metric(view.task, metric).title}" if len(view.metrics) > 1 else ""
             if series:
+                remark = self._hardware(view.task, dataset)
                 yield self._chart(
-                    title + self._caveat(view.task, dataset),
-                    dataset,
-                    "bars",
-                    series,
-                    self.scores.metric(view.task, metric).title,
+                    self._title(view, metric), dataset, "bars", series, column.metric.title, remark=remark
                 )
-
-    def _caveat(self, task: str, dataset: str) -> str:
-        return ", on unlike hardware" if self.scores.on_unlike_hardware(task, dataset, self.scores.methods) else ""
 
     def sweep(self, view: View, figure: Figure) -> Iterator[Chart]:
         numeric = not any(isinstance(value, str) for value in figure.values)
         places = {value: float(value if numeric else index) for index, value in enumerate(figure.values)}
         for dataset, metric in view.columns:
-            column, series = self.scores.columns[view.task, dataset, metric], []
+            column, series = self.scores.column(view.task, dataset, metric), []
             for method in figure.methods:
-                found = {
-                    x: column[label] for value, x in places.items() if (label := figure.swept(method, value)) in column
-                }
-                means, margins = [entry.mean for entry in found.values()], list(map(_margin, found.values()))
-                series += [self._series(method, list(found), means, margins=margins)] if found else []
-            title = view.title + (f", {self.scores.metric(view.task, metric).title}" if len(view.metrics) > 1 else "")
-            ticks = [list(places.values()), list(map(str, places))]
+                labels = {x: figure.swept(method, value) for value, x in places.items()}
+                found = {x: column[label] for x, label in labels.items() if label in column}
+                if entries := list(found.values()):
+                    means = [entry.mean for entry in entries]
+                    series.append(self._series(method, list(found), means, deviations=_deviations(entries)))
             if series:
-                yield self._chart(
-                    title,
-                    dataset,
-                    "curves",
-                    series,
-                    str(figure.parameter),
-                    self.scores.metric(view.task, metric).title,
-                    ticks=ticks,
-                )
+                axes = str(figure.parameter), column.metric.title
+                chart = self._chart(self._title(view, metric), dataset, "curves", series, *axes)
+                chart.ticks = [(x, str(value)) for value, x in places.items()]
+                yield chart
 
-    def quality_against_time(self, view: View) -> Iterator[Chart]:
-        """Means over the datasets on which every timed method has both figures."""
-        scores, metric = self.scores, view.metrics[0]
-        pairs = {
-            name: (scores.columns["timing", name, "seconds"], scores.columns[view.task, name, metric])
-            for name in view.datasets
-        }
-        methods = [m for m in view.methods if any(m in time and m in quality for time, quality in pairs.values())]
-        shared = [name for name, (time, quality) in pairs.items() if all(m in time and m in quality for m in methods)]
-        if len(methods) < 2 or not shared:
-            return
-        series = [
-            self._series(
-                method, *([sum(pairs[name][axis][method].mean for name in shared) / len(shared)] for axis in (0, 1))
-            )
-            for method in methods
-        ]
-        title = f"{scores.title('task', view.task)} against time"
-        caveat = max(self._caveat("timing", name) for name in shared)
-        names = ", ".join(scores.title("dataset", name) for name in shared)
-        yield Chart(
-            slug(title),
-            f"{title}{caveat}: means over {names}",
-            "scatter",
-            series,
-            "seconds on one thread",
-            self.scores.metric(view.task, metric).title,
-        )
+    def quality_against_cost(self, view: View) -> Iterator[Chart]:
+        """A baseline whose cost was not measured is a level across the figure."""
+        scores = self.scores
+        for cost_task in filter(scores.measures_cost, scores.run.tasks):
+            for dataset in view.datasets:
+                quality, cost = scores.column(view.task, dataset), scores.column(cost_task, dataset)
+                series = [
+                    self._series(method, [cost[method].mean] if method in cost else [], [quality[method].mean])
+                    for method in view.methods
+                    if method in quality and (method in cost or scores.is_baseline(method))
+                ]
+                if len(series) < 2 or not any(one.x for one in series):
+                    continue
+                remark = self._hardware(cost_task, dataset)
+                if not all(one.x for one in series):
+                    remark += " A line is a baseline whose cost was not measured."
+                title = f"{view.title} against {scores.run.tasks[cost_task].title.lower()}"
+                yield self._chart(
+                    title, dataset, "scatter", series, cost.metric.title, quality.metric.title, remark=remark
+                )
 
     def ranks(self, view: View) -> Iterator[Chart]:
         ranks, shared = self.scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
         if shared >= _FEWEST_DATASETS_TO_RANK and len(ranks) > 1:
             series = [self._series(method, [ranks[method]], [0]) for method in sorted(ranks, key=ranks.__getitem__)]
-            title, least = (f"{self.scores.title('task', view.task)} ranks", critical_difference(len(ranks), shared))
-            caption = (
-                f"{title} over {shared} datasets. A grey bar joins methods within the critical difference, {least:.1f}"
+            title, least = f"{view.title} ranks", critical_difference(len(ranks), shared)
+            caption = f"{title} over {shared} datasets. A grey bar joins methods within the critical difference"
+            groups = _groups(sorted(ranks.values()), least)
+            yield Chart(
+                slug(title), f"{caption}, {least:.1f}.", "ranks", series, "mean rank (1 is best)", groups=groups
             )
-            yield Chart(slug(title), caption, "ranks", series, "mean rank (lower is better)", details={"least": least})
 
     def maps(self, view: View) -> Iterator[Chart]:
-        points = self.scores.maps[self.scores.maps["task"] == view.task]
+        scores = self.scores
+        points = scores.maps[scores.maps["task"] == view.task]
         for dataset in view.datasets:
-            methods = (method for method in view.methods if not self.scores.is_baseline(method))
-            best = self.scores.ranked(view.task, dataset, view.metrics[0], methods)[:1]
+            ranked = scores.column(view.task, dataset).ranked(view.methods)
+            best = [method for method in ranked if not scores.is_baseline(method)][:1]
             rows = points[(points["dataset"] == dataset) & points["method"].isin(best)]
             if rows.empty:
                 continue
-            classes = self.scores.run.datasets[dataset].class_names
-            groups = list(rows.groupby(["snapshot", "label"]))
+            classes = list(dict.fromkeys([*scores.run.datasets[dataset].class_names, *rows["label"]]))
             series = [
-                Series(label, style(classes.index(label)), list(group["x"]), list(group["y"]))
-                for (_, label), group in groups
+                Series(label, style(classes.index(label)), [*group["x"]], [*group["y"]], best[0], frame=int(snapshot))
+                for (snapshot, label), group in rows.groupby(["snapshot", "label"])
             ]
-            title = f"{self.scores.title('method', best[0])} in two principal components"
-            yield self._chart(title, dataset, "maps", series, frames=[int(frame) for (frame, _), _ in groups])
+            yield self._chart(
+                f"{scores.run.methods[best[0]].title} in two principal components", dataset, "maps", series
+            )

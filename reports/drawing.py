@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from .model import Chart, Series
+from .wording import printable
 
 WIDTH = 3.4  # inches
 _PLOT_HEIGHT, _LINE, _AXIS = 1.75, 0.135, 0.4
 _MOST_CLASSES_IN_LEGEND = 15
+_TIMELESS = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 _SETTINGS: Any = {
     "font.size": 7,
     "font.family": "sans-serif",
@@ -29,11 +31,10 @@ _SETTINGS: Any = {
     "lines.linewidth": 1,
     "lines.markersize": 3.2,
 }
-# The axes, a point in their coordinates, and what hovering there says.
-Hovers = Iterator[tuple[Any, float, float, str]]
 
 
 def _short(label: str, length: int = 28) -> str:
+    label = printable(label)
     return label if len(label) <= length else f"{label[: length // 2 - 1]}…{label[-length // 2 :]}"
 
 
@@ -43,7 +44,7 @@ def _axes(figure: Figure, chart: Chart, height: float, left: float = 0.6, legend
     total = below + height + 0.08
     figure.set_size_inches(WIDTH, total)
     axes = figure.add_axes((left / WIDTH, below / total, 1 - (left + 0.12) / WIDTH, height / total))
-    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    axes.set(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
     return axes
 
 
@@ -67,22 +68,20 @@ def _look(series: Series) -> dict[str, Any]:
     return dict(zip(("color", "marker", "linestyle"), series.style, strict=True))
 
 
-def _curves(figure: Figure, chart: Chart) -> Hovers:
+def _curves(figure: Figure, chart: Chart) -> None:
     named = sum(not series.faint for series in chart.series) + any(series.faint for series in chart.series)
     axes, handles = _axes(figure, chart, _PLOT_HEIGHT, legend_rows=-(-named // 2)), {}
     for series in sorted(chart.series, key=lambda series: series.faint):
         (line,) = axes.plot(series.x, series.y, markevery=max(1, len(series.x) // 14), **_look(series))
         handles["others" if series.faint else series.label] = line
-        if series.margins:
+        if series.deviations:
             axes.errorbar(
-                series.x, series.y, series.margins, fmt="none", color=series.style[0], linewidth=0.6, capsize=2
+                series.x, series.y, series.deviations, fmt="none", color=series.style.colour, linewidth=0.6, capsize=2
             )
-        for x, y in zip(series.x, series.y, strict=True):
-            yield axes, x, y, f"{series.label}, {chart.x_label} {x:g}: {y:.3f}"
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(5))
-    if "ticks" in chart.details:
-        axes.set_xticks(*chart.details["ticks"])
+    if chart.ticks:
+        axes.set_xticks(*zip(*chart.ticks, strict=True))
     _legend(figure, handles)
 
 
@@ -96,44 +95,43 @@ def _rows(figure: Figure, chart: Chart) -> Any:
     return axes
 
 
-def _bars(figure: Figure, chart: Chart) -> Hovers:
+def _bars(figure: Figure, chart: Chart) -> None:
     axes = _rows(figure, chart)
     for row, series in enumerate(chart.series):
-        margin = series.margins if series.margins and series.margins[0] else None
-        bar = axes.barh(row, series.x[0], 0.7, xerr=margin, color=series.style[0])
+        bar = axes.barh(row, series.x[0], 0.7, xerr=series.deviations, color=series.style.colour)
         axes.bar_label(bar, [f"{series.x[0]:.3g}"], padding=2, fontsize=6)
-        yield axes, series.x[0], row, f"{series.label}: {series.x[0]:.3g}"
     axes.margins(x=0.2)
 
 
-def _ranks(figure: Figure, chart: Chart) -> Hovers:
-    axes, ranks, reached = _rows(figure, chart), [series.x[0] for series in chart.series], 0
+def _ranks(figure: Figure, chart: Chart) -> None:
+    axes, ranks = _rows(figure, chart), [series.x[0] for series in chart.series]
     for row, series in enumerate(chart.series):
         axes.hlines(row, 0.5, ranks[row], color="#dddddd", linewidth=0.5)
         axes.plot(ranks[row], row, **_look(series) | {"markersize": 4.5})
-        last = max(other for other, rank in enumerate(ranks) if rank - ranks[row] < chart.details["least"])
-        if last > max(reached, row):  # a group that no earlier one holds
-            place, reached = len(ranks) + 0.7 + 0.035 * len(ranks) * len(axes.patches), last
-            axes.bar(place, last - row + 0.4, 0.018 * len(ranks), bottom=row - 0.2, color="#777777")
-        yield axes, ranks[row], row, f"{series.label}: mean rank {ranks[row]:.2f}"
+    for at, (first, last) in enumerate(chart.groups):
+        place = len(ranks) + 0.7 + 0.035 * len(ranks) * at
+        axes.bar(place, last - first + 0.4, 0.018 * len(ranks), bottom=first - 0.2, color="#777777")
     axes.set_xticks(sorted({1, *range(0, len(ranks) + 1, max(1, len(ranks) // 4))} - {0}))
     axes.set_xlim(left=0.5)
 
 
-def _scatter(figure: Figure, chart: Chart) -> Hovers:
+def _scatter(figure: Figure, chart: Chart) -> None:
     axes, handles = _axes(figure, chart, _PLOT_HEIGHT, legend_rows=-(-len(chart.series) // 2)), {}
     for series in chart.series:
-        (handles[series.label],) = axes.plot(series.x, series.y, **_look(series) | {"linestyle": "", "markersize": 5})
-        yield axes, series.x[0], series.y[0], f"{series.label}: {series.y[0]:.3f} in {series.x[0]:.3g} s"
-    times = [series.x[0] for series in chart.series]
+        if series.x:
+            look = _look(series) | {"linestyle": "", "markersize": 5}
+            (handles[series.label],) = axes.plot(series.x, series.y, **look)
+        else:
+            handles[series.label] = axes.axhline(series.y[0], **_look(series), markersize=5, clip_on=False)
+    times = [series.x[0] for series in chart.series if series.x]
     axes.set_xscale("log" if max(times) > 20 * min(times) > 0 else "linear")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_locator(NullLocator())
     _legend(figure, handles)
 
 
-def _maps(figure: Figure, chart: Chart) -> Hovers:
-    frames, classes = sorted(set(chart.details["frames"])), {series.label for series in chart.series}
+def _maps(figure: Figure, chart: Chart) -> None:
+    frames, classes = sorted({series.frame or 0 for series in chart.series}), {series.label for series in chart.series}
     columns = 2 if max(map(len, classes)) > 12 else 3
     below = _LINE * -(-len(classes) // columns) + 0.08 if len(classes) <= _MOST_CLASSES_IN_LEGEND else 0
     rows = -(-len(frames) // 2)
@@ -143,15 +141,14 @@ def _maps(figure: Figure, chart: Chart) -> Hovers:
         box = (0.02 + place % 2 / 2, 1 - (place // 2 * 1.3 + 1.27) / height, 0.46, 1.08 / height)
         panels[frame] = figure.add_axes(box, xticks=[], yticks=[])
         panels[frame].set_title(f"snapshot {frame}", fontsize=7, y=1, pad=2)
-    for frame, series in zip(chart.details["frames"], chart.series, strict=True):
+    for series in chart.series:
         look: dict[str, Any] = _look(series) | {"linestyle": "", "markeredgewidth": 0, "alpha": 0.8}
-        (handles[series.label],) = panels[frame].plot(series.x, series.y, **look)
-        yield from ((panels[frame], x, y, series.label) for x, y in zip(series.x, series.y, strict=True))
+        (handles[series.label],) = panels[series.frame or 0].plot(series.x, series.y, **look)
     if below:
         _legend(figure, dict(sorted(handles.items())), columns)
 
 
-_KINDS: dict[str, Callable[[Figure, Chart], Hovers]] = {
+_KINDS: dict[str, Callable[[Figure, Chart], None]] = {
     "curves": _curves,
     "bars": _bars,
     "ranks": _ranks,
@@ -160,14 +157,15 @@ _KINDS: dict[str, Callable[[Figure, Chart], Hovers]] = {
 }
 
 
-def draw(chart: Chart) -> tuple[bytes, bytes, list[tuple[float, float, str]]]:
-    """The SVG, the PDF, and the points for hovering."""
+def draw(chart: Chart, *formats: str) -> list[bytes]:
+    """The figure as "svg", "pdf" or both."""
+    pictures = []
     with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a browser finds a font for any script
-        figure, svg, pdf = Figure(), io.BytesIO(), io.BytesIO()
-        hovers = list(_KINDS[chart.kind](figure, chart))
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    to_share: dict[Any, Any] = {axes: (axes.transData + figure.transFigure.inverted()).frozen() for axes in figure.axes}
-    shares = ((to_share[axes].transform((x, y)).tolist(), text) for axes, x, y, text in hovers)
-    return svg.getvalue(), pdf.getvalue(), [(round(x, 4), round(1 - y, 4), text) for (x, y), text in shares]
+        figure = Figure()
+        _KINDS[chart.kind](figure, chart)
+        for suffix in formats:
+            file = io.BytesIO()
+            figure.savefig(file, format=suffix, metadata=_TIMELESS[suffix])
+            pictures.append(file.getvalue())
+    return pictures

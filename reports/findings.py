@@ -1,76 +1,174 @@
-"""The report's opening sentences: who wins each task, by how much, and whether a baseline does better."""
+"""The report's opening: who wins each task, how the best baseline does, and whether the two can be told apart."""
 
 from collections import defaultdict
-from statistics import fmean, median
+from statistics import median
 
+from bench.core.outcomes import Status
+
+from .columns import Comparison
+from .model import Cell, Row, Section, Table, cells, plain_table
 from .scores import Scores
-from .tables import View, listed, number
+from .statistics import FEWEST_SEEDS, LEVEL
+from .views import View
+from .wording import counted, listed, number, score
+
+_MEANINGS = {
+    "Dataset": "Where they met.",
+    "Winner": "The best mean score, baselines included.",
+    "Score": "The winner's.",
+    "Against": "The runner-up; and the best baseline or, where a baseline wins, the best method.",
+    "Lead": "How much better the winner's mean score is.",
+    "Snapshots ahead": "The scored snapshots in which the winner is the better of the two.",
+    "Told apart": f"By a paired t-test over seeds, at the {LEVEL:.0%} level after Holm's correction.",
+}
+_TOLD_APART = {True: "yes", False: "no", None: "too few seeds"}
+_OUTCOMES = ["clearly ahead", "ahead", "too close to tell", "level", "behind", "clearly behind"]
 
 
-def _winners(scores: Scores, view: View, methods: list[str]) -> str:
-    metric, wins = view.metrics[0], defaultdict(list)
-    for dataset in view.datasets:
-        column, ranked = (
-            scores.columns[view.task, dataset, metric],
-            scores.ranked(view.task, dataset, metric, methods),
-        )
-        if not ranked:
-            continue
-        words = number(column[ranked[0]].mean, metric)
-        if len(ranked) > 1:
-            lead = number(abs(column[ranked[0]].mean - column[ranked[1]].mean), metric)
-            doubt = ", not significant" if ranked[1] in scores.leaders(view.task, dataset, metric, methods) else ""
-            words += f"; {lead} ahead of {scores.title('method', ranked[1])}{doubt}"
-        wins[ranked[0]].append(f"{scores.title('dataset', dataset)} ({words})")
-    verb = "leads" if len(methods) > 1 else "is the only method,"
-    return " ".join(f"{scores.title('method', method)} {verb} on {listed(where)}." for method, where in wins.items())
+def _snapshots_ahead(found: Comparison) -> Cell:
+    if not found.steps:
+        return Cell("–")
+    level = found.steps - found.steps_won - found.steps_lost
+    return Cell(
+        f"{found.steps_won} of {found.steps}", found.steps_won / found.steps, aside=f"{level} level" * bool(level)
+    )
 
 
-def _baselines(scores: Scores, view: View, methods: list[str]) -> str:
-    metric, ahead, gaps = view.metrics[0], [], []
-    for dataset in view.datasets:
-        column = scores.columns[view.task, dataset, metric]
-        groups = (methods, filter(scores.is_baseline, view.methods))
-        best, baseline = (scores.ranked(view.task, dataset, metric, group)[:1] for group in groups)
-        if best and baseline:
-            gaps.append(gap := scores.sign(view.task) * (column[baseline[0]].mean - column[best[0]].mean))
-            if gap > 0:
-                where = f"{scores.title('method', baseline[0])}, by {number(gap, metric)}"
-                ahead.append(f"{scores.title('dataset', dataset)} ({where})")
-    if ahead:
-        return f" A baseline beats every method on {listed(ahead)}."
-    return f" No baseline does better: the best trails by {number(-fmean(gaps), metric)} on average." if gaps else ""
+class _Contest:
+    """The methods and baselines on one dataset."""
 
+    def __init__(self, scores: Scores, view: View, dataset: str) -> None:
+        self.scores, self.where = scores, scores.run.datasets[dataset].title
+        self.column = scores.column(view.task, dataset)
+        self.ranked = self.column.ranked(view.methods)
+        self.told_apart = self.column.told_from_best(self.ranked)
+        self.baseline = next(filter(scores.is_baseline, self.ranked), None)
+        self.method = next((one for one in self.ranked if not scores.is_baseline(one)), None)
 
-def _speed(scores: Scores, view: View, methods: list[str]) -> str:
-    ratios = defaultdict(list)
-    for dataset in view.datasets:
-        column = scores.columns[view.task, dataset, view.metrics[0]]
-        ranked = scores.ranked(view.task, dataset, view.metrics[0], methods)
-        if not scores.on_unlike_hardware(view.task, dataset, ranked):
-            for method in ranked:
-                ratios[method].append(column[method].mean / max(column[ranked[0]].mean, 1e-9))
-    if len(ratios) < 2:
-        return ""
-    first, *_, last = sorted(ratios, key=lambda method: median(ratios[method]))
-    times = median(ratios[last]) / median(ratios[first])
-    fastest, slowest = (scores.title("method", method) for method in (first, last))
-    return f"{fastest} is the fastest. The slowest, {slowest}, takes {times:,.1f} times as long."
+    def _title(self, method: str) -> str:
+        return self.scores.run.methods[method].title
 
+    def _printed(self, method: str) -> str:
+        return score(self.column[method].mean, self.column.metric.digits)
 
-def findings(scores: Scores, views: list[View]) -> list[str]:
-    sentences = []
-    for view in views:
-        methods = [method for method in view.methods if not scores.is_baseline(method)]
-        if scores.is_timing(view.task):
-            text = _speed(scores, view, methods)
-        else:
-            text = _winners(scores, view, methods) + _baselines(scores, view, methods)
-        if text:
-            sentences.append(
-                f"{scores.title('task', view.task)} ({scores.metric(view.task, view.metrics[0]).title}): {text}"
+    def _name(self, method: str) -> str:
+        return f"the baseline {self._title(method)}" if self.scores.is_baseline(method) else self._title(method)
+
+    @property
+    def winner(self) -> str:
+        """In words. Scores that print alike are a tie, as they are in the tables."""
+        names = [self._name(one) for one in self.ranked if self._printed(one) == self._printed(self.ranked[0])]
+        if len(names) == 1:
+            return f"{names[0]} wins"
+        return f"{listed(names) if len(names) <= 3 else counted(len(names), 'method')} tie"
+
+    @property
+    def outcome(self) -> str:
+        """How the best method does against the best baseline."""
+        assert self.method and self.baseline
+        if self._printed(self.method) == self._printed(self.baseline):
+            return "level"
+        side, loser = ("ahead", self.baseline) if self.ranked[0] == self.method else ("behind", self.method)
+        return {True: f"clearly {side}", False: "too close to tell", None: side}[self.told_apart.get(loser)]
+
+    def rows(self) -> list[Row]:
+        winner, runner_up = self.ranked[:2]
+        roles = defaultdict(list, {runner_up: ["runner-up"]})
+        rival, role = (self.method, "best method") if winner == self.baseline else (self.baseline, "best baseline")
+        if rival:
+            roles[rival].append(role)
+        first = Cell(self._title(winner), aside="baseline" if winner == self.baseline else "")
+        rows = []
+        for other, its_roles in roles.items():
+            lead = abs(self.column[winner].mean - self.column[other].mean)
+            row = cells(
+                self.where,
+                first,
+                Cell(self._printed(winner), self.column[winner].mean),
+                Cell(self._title(other), aside=", ".join(its_roles)),
+                Cell(number(lead, self.column.metric.digits), lead),
+                _snapshots_ahead(self.column.compare(winner, other)),
+                _TOLD_APART[self.told_apart.get(other)],
             )
-    lacking = [status for status, _, _ in scores.problems.values() if status != "not-applicable"]
-    if lacking:
-        sentences.append(f"Cells that failed or are outdated: {len(lacking)}. Their causes are at the end.")
+            rows.append(Row(row, (winner, other)))
+        return rows
+
+
+def _summary(contests: list[_Contest]) -> str:
+    wins, outcomes = defaultdict(list), defaultdict(list)
+    for contest in contests:
+        unclear = contest.told_apart.get(contest.ranked[1]) is False and contest.winner.endswith("wins")
+        wins[contest.winner].append(contest.where + (" (not clearly)" if unclear else ""))
+        if contest.method and contest.baseline:
+            outcomes[contest.outcome].append(f"{contest.where} ({contest.scores.run.methods[contest.baseline].title})")
+    most_first = sorted(wins, key=lambda winner: -len(wins[winner]))
+    text = "; ".join(f"{winner} on {listed(wins[winner])}" for winner in most_first) + "."
+    if outcomes:
+        parts = [f"{outcome} on {listed(outcomes[outcome])}" for outcome in _OUTCOMES if outcome in outcomes]
+        text += f" Against the best baseline, the best method is {'; '.join(parts)}."
+    return text
+
+
+def _table(title: str, contests: list[_Contest]) -> Table:
+    table = plain_table(f"Winners: {title}", _MEANINGS, (row for contest in contests for row in contest.rows()))
+    unused = [] if any(contest.told_apart for contest in contests) else ["Told apart"]
+    if all(row.cells[-2].value is None for row in table.rows):
+        unused.append("Snapshots ahead")
+    kept = [at for at, heading in enumerate(table.header) if heading.text not in unused]
+    rows = [Row([row.cells[at] for at in kept], row.methods) for row in table.rows]
+    return Table(table.title, [table.header[at] for at in kept], rows)
+
+
+def _cost(scores: Scores, view: View) -> str:
+    """Compares on the datasets that all the measured methods have."""
+    columns = {dataset: scores.column(view.task, dataset) for dataset in view.datasets}
+    methods = [one for one in view.methods if not scores.is_baseline(one) and any(one in c for c in columns.values())]
+    shared = [
+        column
+        for dataset, column in columns.items()
+        if set(methods) <= column.keys() and not scores.on_unlike_hardware(view.task, dataset, methods)
+    ]
+    if len(methods) < 2 or not shared:
+        return ""
+
+    def ratio(method: str, other: str) -> float:
+        return median(column[method].mean / max(column[other].mean, 1e-9) for column in shared)
+
+    least, *_, most = sorted(methods, key=lambda method: ratio(method, methods[0]))
+    cheapest, dearest = (scores.run.methods[method].title for method in (least, most))
+    return f"{cheapest} needs the least. {dearest} needs the most, {ratio(most, least):,.1f} times as much."
+
+
+def _without_scores(scores: Scores) -> list[str]:
+    """Methods that no table could show a number for, and cells that failed."""
+    scored = {name[0] for name in scores.places if name[0] in scores.column(name[2], name[1])}
+    reasons = defaultdict(list)
+    for method in scores.methods:
+        its = [problem for place, problem in scores.problems.items() if place[0] == method]
+        idle = its and method not in scored and all(problem.status == Status.NOT_APPLICABLE for problem in its)
+        if idle and not scores.is_baseline(method):
+            reasons[its[0].detail[:200].rstrip(".")].append(scores.run.methods[method].title)
+    sentences = [f"No cell applies to {listed(methods)}: {reason}." for reason, methods in reasons.items()]
+    if lacking := sum(problem.status != Status.NOT_APPLICABLE for problem in scores.problems.values()):
+        sentences.append(f"Cells that failed or are outdated: {lacking}. The report's last sections give the causes.")
     return sentences
+
+
+def findings(scores: Scores, views: list[View], remarks: list[str]) -> Section:
+    section, untested = Section("Findings"), False
+    for view in views:
+        title = f"{view.title} ({scores.main_metric(view.task).title})"
+        if scores.measures_cost(view.task):
+            if text := _cost(scores, view):
+                section.bullets.append(f"{title}: {text}")
+            continue
+        contests = [_Contest(scores, view, dataset) for dataset in view.datasets]
+        if contests := [contest for contest in contests if len(contest.ranked) > 1]:
+            section.bullets.append(f"{title}: {_summary(contests)}")
+            section.tables.append(_table(title, contests))
+            untested |= not all(contest.told_apart for contest in contests)
+    section.bullets += remarks
+    if untested:
+        section.bullets.append(f"A lead over fewer than {FEWEST_SEEDS} seeds is not tested. --seeds 5 tests it.")
+    section.bullets += _without_scores(scores)
+    return section

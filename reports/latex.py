@@ -1,9 +1,11 @@
-"""Tables for a paper, in booktabs style."""
+"""Tables in booktabs style, and figures, for a paper."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
-from .model import Cell, Table
+from .model import Cell, Chart, Table
+from .wording import printable
 
 _SPECIAL = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -18,6 +20,11 @@ _SPECIAL = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "−": "$-$",
     "–": "--",
     "±": r"$\pm$",
+    "†": r"\dag{}",
+    "×": r"$\times$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "’": "'",
 }
 
 
@@ -30,30 +37,40 @@ def _character(character: str) -> str:
 
 
 def escape(text: str) -> str:
-    return "".join(map(_character, " ".join(text.split())))
+    return "".join(map(_character, " ".join(printable(text).split())))
 
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
     text = rf"\textbf{{{text}}}" if cell.bold else text
     text = rf"\underline{{{text}}}" if cell.underlined else text
+    text = rf"\textit{{{text}}}" if cell.italic else text
     text += rf"{{\scriptsize\,$\pm${cell.margin}}}" if cell.margin else ""
-    return text + (rf"\textsuperscript{{{cell.mark}}}" if cell.mark else "")
+    text += f" ({escape(cell.aside)})" if cell.aside else ""
+    return text + (rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else "")
+
+
+def _line(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _unnumbered(title: str) -> str:
+    """LaTeX numbers tables and figures itself."""
+    return re.sub(r"^(Table|Figure) \w+\. ", "", title)
 
 
 def table(model: Table) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
     columns = "".join("r" if model.is_numeric(at) else "l" for at in range(len(model.header)))
-    bands = ["\n".join(line(list(map(_cell, row))) for row in band) for band in model.bands if band]
-    notes = rf"\par\smallskip{{\footnotesize {escape(' '.join(model.notes))}\par}}" if model.notes else ""
-    caption = re.sub(r"^Table \w+\. ", "", model.title)  # LaTeX numbers it
-    body = "\n\\midrule\n".join([line(list(map(escape, model.header))), *bands])
+    parts = [_line(escape(heading.text) for heading in model.header)]
+    for label, rows in model.bands:
+        lines = [_line([rf"\multicolumn{{{len(columns)}}}{{l}}{{\footnotesize\textsc{{{label}}}}}"])] if label else []
+        parts.append("\n".join(lines + [_line(map(_cell, row.cells)) for row in rows]))
+    body = "\n\\midrule\n".join(parts)
+    notes = rf"\par\smallskip{{\footnotesize\raggedright {escape(' '.join(model.notes))}\par}}" if model.notes else ""
     return rf"""% Needs \usepackage{{booktabs,graphicx}}
 \begin{{table}}[htbp]
 \centering
-\caption{{{escape(caption)}}}
+\caption{{{escape(f"{_unnumbered(model.title)}. {model.caption}")}}}
 \label{{tab:{model.name}}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{columns}}}
@@ -63,4 +80,15 @@ def table(model: Table) -> str:
 \end{{tabular}}}}
 {notes}
 \end{{table}}
+"""
+
+
+def figure(chart: Chart) -> str:
+    return rf"""% Needs \usepackage{{graphicx}}
+\begin{{figure}}[htbp]
+\centering
+\includegraphics{{figures/{chart.name}.pdf}}
+\caption{{{escape(_unnumbered(chart.caption))}}}
+\label{{fig:{chart.name}}}
+\end{{figure}}
 """

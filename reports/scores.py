@@ -1,159 +1,140 @@
-"""The results, arranged by column: one task, dataset and metric, with an entry per method."""
+"""A results folder, arranged for a report."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from bench.core.arrays import Array
+from bench.core.outcomes import Status
 from bench.core.plugins import Metric
 from bench.store.results import Results
 
-from .statistics import Estimate, estimate, holm
+from .columns import Column, Entry
+from .wording import printable
 
-PAPER_METHODS = ["deepwalk", "node2vec", "dyngraph2vec-ae", "dyngraph2vec-aernn", "lstm-node2vec"]
-OUTDATED = "made by an earlier version of the method or task; run it again"
-
-
-@dataclass
-class Entry:
-    """One method's values in one column, by seed and by (seed, snapshot)."""
-
-    means: dict[int, float] = field(default_factory=dict)
-    steps: dict[tuple[int, int], float] = field(default_factory=dict)
-
-    @property
-    def mean(self) -> float:
-        return fmean(self.means.values())
-
-    @property
-    def values(self) -> dict[tuple[int, int], float]:
-        return self.steps or {(seed, 0): value for seed, value in self.means.items()}
-
-    @cached_property
-    def estimate(self) -> Estimate | None:
-        return estimate(_grid(self.values))
-
-    def minus(self, other: "Entry") -> "Entry":
-        """The paired differences, over the seeds and steps that both have."""
-        ours, theirs = self.values, other.values
-        steps = {key: ours[key] - theirs[key] for key in ours if key in theirs}
-        seeds = {seed for seed, _ in steps}
-        means = {seed: fmean(value for key, value in steps.items() if key[0] == seed) for seed in seeds}
-        return Entry(means or {0: self.mean - other.mean}, steps)
-
-    def over_time(self) -> tuple[list[float], list[float]]:
-        return sorted({step for _, step in self.steps}), np.nanmean(_grid(self.steps), axis=0).tolist()
+_OUTDATED = "made by an earlier version of the method or task; run it again"
+# A method, a dataset and a task.
+Place = tuple[str, str, str]
 
 
-def _grid(values: dict[tuple[int, int], float]) -> Array:
-    seeds, steps = (np.unique(part, return_inverse=True)[1] for part in zip(*values, strict=True))
-    grid = np.full((seeds.max() + 1, steps.max() + 1), np.nan)
-    grid[seeds, steps] = list(values.values())
-    return grid
+class Problem(NamedTuple):
+    """Why some seed of a cell has no score."""
+
+    status: str
+    detail: str
+    log: str
+    lacks_dataset: bool
 
 
 class Scores:
-    def __init__(self, results: Results) -> None:
-        self.run, self.maps = results.run, results.tables["maps"]
+    def __init__(self, results: Results, familiar: Sequence[str] = ()) -> None:
+        """The `familiar` built-in methods come first, and look the same in every report."""
+        self.run, self.maps, self.familiar = results.run, results.tables["maps"], familiar
         self.records = {record.name: record for record in self.run.cells}
-        self.columns: defaultdict[tuple[str, str, str], dict[str, Entry]] = defaultdict(dict)
-        # Why a (method, dataset, task) lacks a score for some seed: its status, detail and log.
-        self.problems: dict[tuple[str, str, str], tuple[str, str, str]] = {}
-        for method, dataset, task, seed, metric, value, status, detail in results.tables["results"].to_numpy(object):
-            record = self.records.get((method, dataset, task, seed))
-            if record is None:
-                continue
-            if status == "ok" and not self.run.is_current(record):
-                status, detail = "outdated", OUTDATED
-            if status == "ok":
-                self.columns[task, dataset, metric].setdefault(method, Entry()).means[seed] = value
-            else:
-                self.problems[method, dataset, task] = status, detail, record.log or ""
-        for method, dataset, task, seed, step, metric, value in results.tables["steps"].to_numpy(object):
-            entry = self.columns[task, dataset, metric].get(method)
-            if entry and seed in entry.means:
-                entry.steps[seed, step] = value
+        self.places = {name[:3] for name in self.records}
+        self.problems: dict[Place, Problem] = {}
+        # What a task said of a cell that it scored, by seed.
+        self.remarks: defaultdict[Place, dict[int, str]] = defaultdict(dict)
+        self._columns: dict[tuple[str, str, str], Column] = {}
+        for row in results.tables["results"].to_numpy(object):
+            self._add(*row)
+        for method, dataset, task, seed, snapshot, metric, value in results.tables["steps"].to_numpy(object):
+            column = self._columns.get((task, dataset, metric))
+            if column and method in column and seed in column[method].by_seed and math.isfinite(value):
+                column[method].by_seed_and_snapshot[seed, snapshot] = value
 
-    def title(self, kind: str, label: str) -> str:
-        record = getattr(self.run, f"{kind}s").get(label)
-        return record.title if record else label
+    def _add(
+        self, method: str, dataset: str, task: str, seed: int, metric: str, value: float, status: str, detail: str
+    ) -> None:
+        record = self.records.get((method, dataset, task, seed))
+        if record is None:
+            return
+        if status == Status.OUTDATED or (status == Status.OK and not self.run.is_current(record)):
+            status, detail = Status.OUTDATED.value, _OUTDATED
+        if status != Status.OK:
+            self.problems[method, dataset, task] = Problem(status, printable(detail), record.log or "", record.gap)
+        elif math.isfinite(value):
+            self.column(task, dataset, metric).setdefault(method, Entry()).by_seed[seed] = value
+            if detail:
+                self.remarks[method, dataset, task][seed] = detail
+
+    def column(self, task: str, dataset: str, metric: str | None = None) -> Column:
+        """Of the task's main metric, unless another is named."""
+        name = metric or self.main_metric(task).name
+        if (task, dataset, name) not in self._columns:
+            self._columns[task, dataset, name] = Column(self.metric(task, name))
+        return self._columns[task, dataset, name]
+
+    def main_metric(self, task: str) -> Metric:
+        return self.run.tasks[task].metrics[0]
 
     def metric(self, task: str, name: str) -> Metric:
-        declared = self.run.tasks[task].metrics
-        undeclared = Metric(name, name, "detail", declared[0].lower_is_better)
-        return next((metric for metric in declared if metric.name == name), undeclared)
+        for metric in self.run.tasks[task].metrics:
+            if metric.name == name:
+                return metric
+        return Metric(name, name, "detail", self.main_metric(task).lower_is_better)
+
+    def metrics_with_scores(self, task: str) -> list[Metric]:
+        """The declared ones in their order, then any others that the task gave."""
+        found = [name for (its_task, _, name), column in self._columns.items() if its_task == task and column]
+        declared = [metric.name for metric in self.run.tasks[task].metrics if metric.name in found]
+        return [self.metric(task, name) for name in dict.fromkeys(declared + found)]
 
     def is_baseline(self, method: str) -> bool:
         return self.run.methods[method].baseline
 
+    def is_built_in(self, method: str) -> bool:
+        """Whether a label stands for our method of that name, and not for a user's that borrows it."""
+        about = self.run.methods.get(method)
+        return about is not None and about.built_in and about.name == method.partition("[")[0]
+
     @cached_property
     def methods(self) -> list[str]:
-        """The paper's five in its order, then the other built-in ones, users' own, and the baselines."""
+        """The familiar ones, the other built-in ones, users' own, and the baselines."""
 
         def place(label: str) -> tuple[Any, ...]:
             about = self.run.methods[label]
-            order = [*PAPER_METHODS, about.name].index(about.name) if about.built_in else len(PAPER_METHODS) + 1
-            return about.baseline, order, about.name, len(label), label
+            rank = [*self.familiar, about.name].index(about.name) if about.built_in else len(self.familiar) + 1
+            return about.baseline, rank, about.name, len(label), label
 
         return sorted(self.run.methods, key=place)
 
     def datasets_of(self, task: str) -> list[str]:
-        found = {name[1] for name in self.records if name[2] == task}
+        found = {dataset for _, dataset, its_task in self.places if its_task == task}
         return [dataset for dataset in self.run.datasets if dataset in found]
 
-    def methods_of(self, task: str, datasets: Iterable[str]) -> list[str]:
-        wanted = set(datasets)
-        found = {name[0] for name in self.records if name[2] == task and name[1] in wanted}
-        suited = (None, self.run.tasks[task].name)
-        return [method for method in self.methods if method in found and self.run.methods[method].scores in suited]
+    def methods_of(self, task: str, datasets: Sequence[str]) -> list[str]:
+        """Those that were run on a task, without the ones that are made for another and so have no score."""
 
-    def main_metric(self, task: str) -> str:
-        return self.run.tasks[task].metrics[0].name
+        def belongs(method: str, dataset: str) -> bool:
+            suits = self.run.methods[method].scores in (None, self.run.tasks[task].name)
+            return (method, dataset, task) in self.places and (suits or method in self.column(task, dataset))
 
-    def sign(self, task: str) -> int:
-        return -1 if self.run.tasks[task].metrics[0].lower_is_better else 1
-
-    def ranked(self, task: str, dataset: str, metric: str, among: Iterable[str]) -> list[str]:
-        """Those of the methods that have a score, the best first."""
-        column = self.columns[task, dataset, metric]
-        return sorted((method for method in among if method in column), key=lambda m: -self.sign(task) * column[m].mean)
-
-    def leaders(self, task: str, dataset: str, metric: str, among: Iterable[str]) -> list[str]:
-        """The best method, then all that a paired test cannot tell from it."""
-        column, ranked = self.columns[task, dataset, metric], self.ranked(task, dataset, metric, among)
-        p_values = {}
-        for other in ranked[1:]:
-            difference = column[ranked[0]].minus(column[other])
-            if column[other].steps or len(column[other].means) > 1:
-                test = difference.estimate if difference.steps else None
-                p_values[other] = test.p_value if test else 1.0
-        beaten = holm(p_values)
-        return ranked[:1] + [method for method in p_values if method not in beaten]
+        return [method for method in self.methods if any(belongs(method, dataset) for dataset in datasets)]
 
     def mean_ranks(
         self, task: str, datasets: list[str], metric: str, methods: list[str]
     ) -> tuple[dict[str, float], int]:
         """Mean ranks over the datasets on which every method with any score has one, and their number."""
-        means = {
-            name: {m: entry.mean for m, entry in self.columns[task, name, metric].items() if m in methods}
-            for name in datasets
-        }
-        shared = pd.DataFrame(means, dtype=float).dropna(axis=1)
-        return (-self.sign(task) * shared).rank().mean(axis=1).dropna().to_dict(), shared.shape[1]
+        losses = {}
+        for dataset in datasets:
+            column = self.column(task, dataset, metric)
+            losses[dataset] = {method: -column.sign * column[method].mean for method in methods if method in column}
+        shared = pd.DataFrame(losses, dtype=float).dropna(axis=1)
+        return shared.round(12).rank().mean(axis=1).dropna().to_dict(), shared.shape[1]
 
-    def is_timing(self, task: str) -> bool:
+    def measures_cost(self, task: str) -> bool:
         return self.run.tasks[task].measures_cost
 
     def on_unlike_hardware(self, task: str, dataset: str, methods: Iterable[str]) -> bool:
-        """Whether these methods' timings come from more than one kind of machine."""
-        return self.is_timing(task) and len({one for m in methods for one in self.machines(task, dataset, m)}) > 1
+        """Whether these methods' costs were measured on more than one kind of machine."""
+        if not self.measures_cost(task):
+            return False
+        return len({machine for method in methods for machine in self.machines(task, dataset, method)}) > 1
 
     def machines(self, task: str, dataset: str, method: str) -> set[str]:
-        seeds = self.columns[task, dataset, self.main_metric(task)].get(method, Entry()).means
+        seeds = self.column(task, dataset).get(method, Entry()).by_seed
         return {self.records[method, dataset, task, seed].machine or "" for seed in seeds}

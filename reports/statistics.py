@@ -1,69 +1,39 @@
-"""Intervals and paired tests for scores whose steps depend on each other."""
+"""Tests on scores by seed. The snapshots are the dataset and no sample of it, so they are never tested."""
 
-from typing import NamedTuple
-
-import numpy as np
-from scipy.special import stdtr, stdtrit
-
-from bench.core.arrays import Array
+import math
+from collections.abc import Callable, Sequence
 
 LEVEL = 0.05
-FEWEST_STEPS = 3
+FEWEST_SEEDS = 3
+# Numbers this close differ by rounding alone.
+ROUNDING = 1e-12
 
 
-class Estimate(NamedTuple):
-    mean: float
-    error: float
-    freedom: float
-
-    @property
-    def margin(self) -> float:
-        """Half the width of the 95% interval."""
-        return float(self.error * stdtrit(self.freedom, 1 - LEVEL / 2))
-
-    @property
-    def p_value(self) -> float:
-        """Two-sided, against a true mean of zero."""
-        if self.error < 1e-12:
-            return float(abs(self.mean) < 1e-12)
-        return float(2 * stdtr(self.freedom, -abs(self.mean) / self.error))
+def mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)
 
 
-def _variance_of_mean(length: int, correlation: float) -> float:
-    lags = np.arange(1, length)
-    return float(1 + 2 * ((1 - lags / length) * correlation**lags).sum()) / length
-
-
-def _block_variance(series: Array) -> tuple[float, float]:
-    """The variance of the mean under a moving-block bootstrap, and its degrees of freedom.
-
-    That variance follows exactly from the spread of the block means, so nothing is drawn. Blocks
-    of a short series miss the dependence that outlasts them; it is put back as an AR(1) process
-    with the series' own autocorrelation would have it.
-    """
-    count, centred = len(series), series - series.mean()
-    block = max(1, min(round(count**0.5), count // 2))
-    spread = np.mean(np.convolve(centred, np.full(block, 1 / block), "valid") ** 2)
-    measured = centred[1:] @ centred[:-1] / (centred @ centred or 1)
-    # Kendall's bias correction, up to the strongest dependence that so few steps can tell from a trend.
-    correlation = float(np.clip(measured + (1 + 3 * measured) / count, 0, np.clip(1 - 5 / count, 0.6, 0.9)))
-    whole, part = (_variance_of_mean(length, correlation) for length in (count, block))
-    return float(spread * whole / (part - whole)), max(2, count / block - 1)
-
-
-def estimate(values: Array) -> Estimate | None:
-    """The mean of a (seed, step) array, in which NaN is a step left out. None if there is too little."""
-    values = values[:, ~np.isnan(values).all(axis=0)]
-    values = values[~np.isnan(values).all(axis=1)]
-    seeds, steps = values.shape
-    if steps < FEWEST_STEPS and seeds < 2:
+def deviation(values: Sequence[float]) -> float | None:
+    """The standard deviation between seeds, if there are enough of them."""
+    if len(values) < FEWEST_SEEDS:
         return None
-    by_seed = np.nanmean(values, axis=1)
-    parts = [_block_variance(np.nanmean(values, axis=0))] if steps >= FEWEST_STEPS else []
-    parts += [(by_seed.var(ddof=1) / seeds, seeds - 1)] if seeds > 1 else []
-    variance = sum(part for part, _ in parts)
-    freedom = variance**2 / sum(part**2 / freedom for part, freedom in parts) if variance > 1e-30 else 1  # Welch
-    return Estimate(float(by_seed.mean()), float(np.sqrt(variance)), freedom)
+    centre = mean(values)
+    return math.hypot(*(value - centre for value in values)) / math.sqrt(len(values) - 1)
+
+
+def p_value(differences: Sequence[float]) -> float | None:
+    """Student's two-sided test against a mean of zero. A gap that no seed moves is certain."""
+    spread = deviation(differences)
+    if spread is None:
+        return None
+    gap = abs(mean(differences))
+    if gap <= ROUNDING:
+        return 1.0
+    if spread <= ROUNDING:
+        return 0.0
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(len(differences) - 1, -gap / spread * math.sqrt(len(differences))))
 
 
 def holm(p_values: dict[str, float]) -> set[str]:
@@ -73,8 +43,25 @@ def holm(p_values: dict[str, float]) -> set[str]:
     return set(ordered[: [*holds, False].index(False)])
 
 
+def beaten(ranked: Sequence[str], p_of_lead: Callable[[str, str], float]) -> set[str]:
+    """The methods that can be told from the first. `p_of_lead(a, b)` is 1 unless a is ahead of b.
+
+    The best is picked after the fact, so Holm's steps count every pair that is still in the running, and
+    not only the best's own. Counting those alone finds a false gap among 20 equal methods in 16% of tables.
+    """
+    running = list(ranked)
+    while len(running) > 1:
+        level = LEVEL / math.comb(len(running), 2)
+        out = {low for low in running[1:] if any(p_of_lead(high, low) <= level for high in running if high != low)}
+        if not out:
+            break
+        running = [method for method in running if method not in out]
+    return {method for method in ranked if method not in running and p_of_lead(ranked[0], method) <= LEVEL}
+
+
 def critical_difference(methods: int, datasets: int) -> float:
     """Nemenyi's least difference of mean ranks."""
     from scipy.stats import studentized_range
 
-    return float(studentized_range.ppf(1 - LEVEL, methods, np.inf) * np.sqrt(methods * (methods + 1) / (12 * datasets)))
+    quantile = float(studentized_range.ppf(1 - LEVEL, methods, math.inf))
+    return quantile * math.sqrt(methods * (methods + 1) / (12 * datasets))

@@ -1,129 +1,198 @@
-"""Tables of scores in the paper's style: methods down, datasets across."""
+"""Tables of scores as papers have them: methods down, datasets across."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
-from bench.store.files import file_name
+from bench.core.outcomes import Status
 
-from .model import Cell, Table
-from .scores import Entry, Scores
+from . import published
+from .columns import Column
+from .model import TIED, Band, Cell, Heading, Row, Table
+from .published import PublishedRow
+from .scores import Scores
+from .statistics import FEWEST_SEEDS, LEVEL, holm
+from .views import View
+from .wording import capitalised, counted, listed, number, score, span
 
-_SHORT = {"not-applicable": "n/a", "out-of-memory": "memory"}
-
-
-@dataclass(frozen=True)
-class View:
-    """Which cells a table shows."""
-
-    title: str
-    task: str
-    metrics: list[str]
-    methods: list[str]
-    datasets: list[str]
-    relative_to: str | None = None
-
-    @property
-    def columns(self) -> list[tuple[str, str]]:
-        return [(dataset, metric) for dataset in self.datasets for metric in self.metrics]
-
-    def heading(self, scores: Scores, dataset: str, metric: str) -> str:
-        return scores.title("dataset", dataset) + (
-            f" {scores.metric(self.task, metric).title}" if len(self.metrics) > 1 else ""
-        )
-
-    def entry(self, scores: Scores, method: str, dataset: str, metric: str) -> Entry | None:
-        column = scores.columns[self.task, dataset, metric]
-        if self.relative_to is None or method not in column:
-            return column.get(method)
-        return column[method].minus(column[self.relative_to]) if self.relative_to in column else None
+_SHORT: dict[str, str] = {Status.NOT_APPLICABLE: "n/a", Status.OUT_OF_MEMORY: "memory"}
+_NOTHING = Cell("–")
+_UNCHECKED = "not checked for leakage"
+_TEST = f"a paired t-test over seeds ({LEVEL:.0%} level, Holm's correction)"
 
 
-def number(value: float, metric: str, signed: bool = False) -> str:
-    digits = 0 if metric == "peak_mib" else 2 if metric.startswith("seconds") and abs(value) >= 0.1 else 3
-    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+def _figure(mean: float, deviation: float | None, digits: int) -> Cell:
+    return Cell(score(mean, digits), mean, deviation, "" if deviation is None else number(deviation, digits))
 
 
-def listed(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-class _Notes:
-    """Footnotes, lettered in order of first use."""
-
-    def __init__(self) -> None:
-        self.marks: dict[str, str] = {}
-
-    def mark(self, text: str) -> str:
-        count = len(self.marks)
-        return self.marks.setdefault(text, chr(ord("a") + count % 26) * (1 + count // 26))
-
-    def lines(self) -> list[str]:
-        return [f"({mark}) {text}" for text, mark in self.marks.items()]
-
-
-def _column(scores: Scores, view: View, dataset: str, metric: str, notes: _Notes) -> dict[str, Cell]:
-    compared = view.methods if view.relative_to is None and len(view.methods) > 1 else []
-    leaders = scores.leaders(view.task, dataset, metric, compared)
-    methods = [method for method in compared if not scores.is_baseline(method)]
-    best_method = scores.ranked(view.task, dataset, metric, methods)[: len(methods) > 1]
-    unlike = scores.on_unlike_hardware(view.task, dataset, view.methods)
-    seeds = max((len(entry.means) for entry in scores.columns[view.task, dataset, metric].values()), default=0)
-    cells = {}
-    for method in view.methods:
-        entry = view.entry(scores, method, dataset, metric)
-        status, detail, _ = scores.problems.get((method, dataset, view.task), ("", "", ""))
-        if entry is None:
-            gap = getattr(scores.records.get((method, dataset, view.task, 0)), "gap", False)
-            reason = "The dataset is not available; see the end of the report." if gap else f"{status}: {detail[:200]}"
-            cells[method] = Cell(_SHORT.get(status, status), mark=notes.mark(reason)) if status else Cell("–")
-            continue
-        remarks = [f"Over {len(entry.means)} of the {seeds} seeds."] if len(entry.means) < seeds else []
-        remarks += [f"Some seed has no score ({status})."] if status else []
-        if unlike:
-            machines = scores.machines(view.task, dataset, method)
-            processors = sorted(scores.run.machines[machine].processor for machine in machines)
-            remarks.append(f"Timed on {listed(processors)}; unlike hardware is not comparable.")
-        margin = number(entry.estimate.margin, metric) if entry.values and entry.estimate else ""
-        cells[method] = Cell(
-            number(entry.mean, metric, signed=view.relative_to is not None),
-            entry.mean,
-            margin,
-            bold=method in leaders and not unlike,
-            underlined=method in best_method and not unlike,
-            mark=",".join(map(notes.mark, remarks)),
-        )
+def _standings(column: Column, methods: list[str], compete: bool) -> dict[str, Cell]:
+    """Scores that print alike share a place."""
+    ranked = column.ranked(methods)
+    cells = {one: _figure(column[one].mean, column[one].deviation, column.metric.digits) for one in ranked}
+    if not compete or len(ranked) < 2:
+        return cells
+    places = list(dict.fromkeys(cell.text for cell in cells.values()))
+    told_apart = column.told_from_best(ranked)
+    for method, cell in cells.items():
+        place = places.index(cell.text)
+        tied = place > 0 and told_apart.get(method) is False
+        cells[method] = replace(cell, bold=place == 0, underlined=place == 1, mark=TIED if tied else "")
     return cells
 
 
-def score_table(scores: Scores, view: View) -> Table:
-    notes = _Notes()
-    header = ["Method", *(view.heading(scores, *column) for column in view.columns)]
-    columns = [_column(scores, view, *column, notes) for column in view.columns]
-    ranks, shared = scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
-    if shared > 1 and len(ranks) > 2 and len(view.metrics) == 1 and not scores.is_timing(view.task):
-        header.append(f"Mean rank ({shared})")
-        columns.append({m: Cell(f"{ranks[m]:.1f}", ranks[m]) if m in ranks else Cell("–") for m in view.methods})
-    bands: list[list[list[Cell]]] = [[], []]
-    for method in view.methods:
-        unchecked = scores.run.methods[method].precomputed
-        name = Cell(
-            scores.title("method", method),
-            mark=notes.mark("Precomputed: not checked for leakage.") if unchecked else "",
+def _changes(column: Column, methods: list[str], reference: str) -> dict[str, Cell]:
+    if reference not in column:
+        return {}
+    found = {method: column.compare(method, reference) for method in methods if method in column}
+    told_apart = holm({method: one.p_value for method, one in found.items() if one.p_value is not None})
+    digits = column.metric.digits
+    return {
+        method: replace(
+            _figure(one.difference, one.deviation, digits),
+            text=number(one.difference, digits, signed=True),
+            aside=f"{one.steps_won}/{one.steps}" if one.steps else "",
+            mark=TIED if one.p_value is not None and method not in told_apart else "",
         )
-        bands[scores.is_baseline(method)].append([name, *(column[method] for column in columns)])
-    title = view.title + (f" ({scores.metric(view.task, view.metrics[0]).title})" if len(view.metrics) == 1 else "")
-    return Table(slug(title), title, header, bands, notes.lines())
+        for method, one in found.items()
+    }
 
 
-def slug(title: str) -> str:
-    """A file name: the title's words where they are plain, and with a hash where they are not."""
-    plain = title.lower().translate(str.maketrans(" ", "-", ".,:()'"))
-    return file_name(plain)
+class _Builder:
+    def __init__(self, scores: Scores, view: View) -> None:
+        self.scores, self.view = scores, view
+        # Footnotes, lettered in order of first use.
+        self.letters: dict[str, str] = {}
+        self.seed_counts: set[int] = set()
+
+    def _marks(self, notes: list[str], first: str = "") -> str:
+        for note in notes:
+            count = len(self.letters)
+            self.letters.setdefault(note, chr(ord("a") + count % 26) * (1 + count // 26))
+        return ",".join(filter(None, [first, *(self.letters[note] for note in notes)]))
+
+    def _gap(self, method: str, dataset: str) -> Cell:
+        problem = self.scores.problems.get((method, dataset, self.view.task))
+        if problem is None:
+            return _NOTHING
+        note = f"{problem.status}: {problem.detail[:200]}"
+        if problem.lacks_dataset:
+            note = "The dataset is not available; the report's last sections say why."
+        return Cell(_SHORT.get(problem.status, problem.status), mark=self._marks([note]))
+
+    def _remarks(self, method: str, dataset: str) -> list[str]:
+        said = self.scores.remarks.get((method, dataset, self.view.task), {})
+        # The method's name carries that mark already.
+        remarks = [remark for text in said.values() if (remark := text.removeprefix(_UNCHECKED).strip(" ;."))]
+        if not remarks:
+            return []
+        others = " results.csv has the other seeds' remarks." if len(set(remarks)) > 1 else ""
+        return [f"{remarks[0]}.{others}"]
+
+    def _column(self, dataset: str, metric: str) -> dict[str, Cell]:
+        scores, view = self.scores, self.view
+        column = scores.column(view.task, dataset, metric)
+        unlike = scores.on_unlike_hardware(view.task, dataset, [*view.methods, view.relative_to or ""])
+        if view.relative_to:
+            cells = _changes(column, view.methods, view.relative_to)
+        else:
+            cells = _standings(column, view.methods, compete=not unlike and column.metric.role != "share")
+        seeds = {method: len(column[method].by_seed) for method in cells}
+        self.seed_counts |= set(seeds.values())
+        most = max(seeds.values(), default=0)
+        for method in view.methods:
+            if method not in cells:
+                cells[method] = self._gap(method, dataset)
+                continue
+            notes = self._remarks(method, dataset)
+            if seeds[method] < most:
+                untested = ", which is too few to test" if seeds[method] < FEWEST_SEEDS <= most else ""
+                notes.append(f"Over {seeds[method]} of the {most} seeds{untested}.")
+            if problem := scores.problems.get((method, dataset, view.task)):
+                notes.append(f"Some seed has no score ({problem.status}).")
+            if unlike:
+                machines = [scores.run.machines.get(one) for one in scores.machines(view.task, dataset, method)]
+                processors = sorted(one.processor if one else "an unknown machine" for one in machines)
+                notes.append(f"Measured on {listed(processors)}; unlike hardware is not comparable.")
+            cells[method] = replace(cells[method], mark=self._marks(notes, cells[method].mark))
+        return cells
+
+    def _heading(self, dataset: str, metric: str) -> Heading:
+        about, measure = self.scores.run.datasets[dataset], self.scores.metric(self.view.task, metric)
+        size = f" ({counted(about.nodes, 'node')}, {counted(about.events, 'event')})" if about.was_read else ""
+        meaning = f"{capitalised(measure.title)} on {about.title}{size}. {_direction(measure.lower_is_better)}"
+        return Heading(self.view.heading(self.scores, dataset, metric), meaning)
+
+    def _measured_row(self, method: str, columns: list[dict[str, Cell]]) -> Row:
+        about = self.scores.run.methods[method]
+        mark = self._marks([f"Precomputed: {_UNCHECKED}."] if about.precomputed else [])
+        name = Cell(self.view.method_name(self.scores, method), italic=about.baseline, mark=mark)
+        band = Band.BASELINES if about.baseline else Band.METHODS
+        return Row([name, *(column.get(method, _NOTHING) for column in columns)], (method,), band)
+
+    def _published_row(self, row: PublishedRow, width: int) -> Row:
+        cells = [Cell(row.name, mark=self._marks(row.notes))]
+        for dataset, metric in self.view.columns:
+            figure = row.figures.get((dataset, metric))
+            cells.append(_figure(*figure, self.scores.metric(self.view.task, metric).digits) if figure else _NOTHING)
+        return Row(cells + [_NOTHING] * (width - len(cells)), band=Band.PUBLISHED)
+
+    def _caption(self, rows: list[Row]) -> str:
+        view, cells = self.view, [cell for row in rows if row.band is not Band.PUBLISHED for cell in row.cells]
+        reference = view.relative_to and view.method_name(self.scores, view.relative_to)
+        sentences = [f"Each score minus {reference}'s."] if reference else []
+        if any(cell.margin for cell in cells):
+            sentences.append(f"Mean ± standard deviation over {span(self.seed_counts, 'seed')}.")
+        elif self.seed_counts:
+            sentences.append(
+                "One seed." if self.seed_counts == {1} else f"Means over {span(self.seed_counts, 'seed')}."
+            )
+        directions = {bool(self.scores.metric(view.task, metric).lower_is_better) for metric in view.metrics}
+        if len(directions) == 1:
+            sentences.append(_direction(*directions))
+        if any(cell.aside for cell in cells):
+            sentences.append("In brackets: the snapshots in which the method is ahead.")
+        if any(cell.bold for cell in cells):
+            sentences.append("Bold is a column's best, and underline its second.")
+        if any(TIED in cell.mark for cell in cells):
+            sentences.append(f"{TIED} cannot be told from {reference or 'the best'} by {_TEST}.")
+        elif any(cell.margin for cell in cells) and (reference or any(cell.bold for cell in cells)):
+            others = "every other score" if min(self.seed_counts) >= FEWEST_SEEDS else "every other tested score"
+            sentences.append(f"{capitalised(_TEST)} tells {reference or 'the bold'} from {others}.")
+        if any(row.band is Band.BASELINES for row in rows):
+            sentences.append("Baselines are in italics.")
+        if view.published:
+            sentences.append("Published rows are quoted, with their own ±, and neither ranked nor tested.")
+        return " ".join(sentences)
+
+    def _caveats(self) -> list[str]:
+        run, view = self.scores.run, self.view
+        caveats = published.dataset_caveats(run, view.task) if view.published else {}
+        notes = [published.general_caveat(run, view.task)] if view.published else []
+        return notes + list(dict.fromkeys(caveats[dataset] for dataset in view.datasets if dataset in caveats))
+
+    def table(self) -> Table:
+        scores, view = self.scores, self.view
+        header = [Heading("Method", "What made the scores."), *(self._heading(*column) for column in view.columns)]
+        columns = [self._column(*column) for column in view.columns]
+        ranks, shared = scores.mean_ranks(view.task, view.datasets, view.metrics[0], view.methods)
+        ranked = shared > 1 and len(ranks) > 2 and len(view.metrics) == 1 and not scores.measures_cost(view.task)
+        meaning = f"Mean rank is over the {shared} datasets on which every ranked method has a score; 1 is the best."
+        if ranked:
+            header.append(Heading("Mean rank", meaning))
+            columns.append({method: Cell(f"{rank:.1f}", rank) for method, rank in ranks.items()})
+        rows, quoted = [], view.published
+        for row in view.rows:
+            if isinstance(row, str):
+                rows.append(self._measured_row(row, columns))
+            elif row in quoted:
+                rows.append(self._published_row(row, len(header)))
+        metric = f" ({scores.metric(view.task, view.metrics[0]).title})" if len(view.metrics) == 1 else ""
+        notes = [f"({letter}) {note}" for note, letter in self.letters.items()] + self._caveats()
+        caption = self._caption(rows) + (f" {meaning}" if ranked and shared < len(view.datasets) else "")
+        return Table(view.title + metric, header, rows, caption, notes, in_terminal=True)
 
 
-def text_table(title: str, header: list[str], rows: Iterable[Iterable[str | int | Cell]]) -> Table:
-    def cell(item: str | int | Cell) -> Cell:
-        return item if isinstance(item, Cell) else Cell(item) if isinstance(item, str) else Cell(f"{item:,}", item)
+def _direction(lower_is_better: bool | None) -> str:
+    return f"{'Lower' if lower_is_better else 'Higher'} is better."
 
-    return Table(slug(title), title, header, [[[cell(item) for item in row] for row in rows]])
+
+def score_table(scores: Scores, view: View) -> Table:
+    return _Builder(scores, view).table()

@@ -15,7 +15,7 @@ from bench.core import protocols
 from bench.core.errors import BenchError
 from bench.core.outcomes import Outcome
 from bench.discovery.loading import not_fetched
-from bench.discovery.views import as_labelled
+from bench.discovery.views import as_labelled, narrowed
 from bench.engine.devices import check_device
 from bench.engine.examples import export_examples
 from bench.engine.execution import Workers, outcomes
@@ -95,7 +95,7 @@ def run(
         methods, tasks: Names such as "node2vec[p=1]", paths of Python files, or functions. None means all.
         datasets: The same, or anything that `bench.load` takes. A dict gives them names.
         out: The results folder. A run adds to it.
-        suite: A suite's name or TOML file, in place of the three axes.
+        suite: A suite's name or TOML file. `methods` then replace its own, and `datasets` and `tasks` narrow it.
         seeds: How many seeds, from 0.
         jobs: How many worker processes.
         timeout, memory: Limits per job, in seconds and GiB.
@@ -117,9 +117,8 @@ def run(
         raise BenchError(f"--tune takes a number of trials, not {tune}.")
     grids, described = [Grid(_listed(methods), _listed(datasets), _listed(tasks))], None
     if suite:
-        if any(grids[0]):
-            raise BenchError("--suite names its own cells. Leave out -m, -d and -t, or copy the suite and edit it.")
         described = suites.read(Path(suite) if isinstance(suite, os.PathLike) else suite)
+        described = narrowed(described, *grids[0])
         grids = [Grid(cells.methods, cells.datasets, cells.tasks) for cells in described.grids()]
     check_device(device, here=not scheduler)
     if tune:
@@ -130,9 +129,10 @@ def run(
     chosen = protocol or (described and described.protocol) or (before and before.run.protocol)
     rules = protocols.named(chosen) if chosen else protocols.DEFAULT
 
+    labelled = as_labelled(described, rules) if described else None
     conditions = Conditions(rules, device, memory or hardware().memory_gib)
     made = plan(grids, data_options, seeds, conditions, baselines=baselines, allow_gaps=bool(suite))
-    recorder = Recorder(made, rules, tune, as_labelled(described) if described else None, out)
+    recorder = Recorder(made, rules, tune, labelled, out)
     if before:
         before.check_fits(recorder.results(), str(out))
     if dry_run:

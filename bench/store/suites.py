@@ -36,6 +36,10 @@ class Table(_View):
     relative_to: str | None = None
 
     @property
+    def compares_variants(self) -> bool:
+        return self.relative_to is not None
+
+    @property
     def labels(self) -> list[str]:
         return self.methods + ([self.relative_to] if self.relative_to else [])
 
@@ -45,6 +49,10 @@ class Figure(_View):
 
     parameter: str | None = None
     values: list[int | float | str] = []
+
+    @property
+    def compares_variants(self) -> bool:
+        return self.parameter is not None
 
     def swept(self, method: str, value: int | float | str) -> str:
         opening = f"{method[:-1]}," if method.endswith("]") else f"{method}["
@@ -71,7 +79,7 @@ class Suite(_Strict):
     def grids(self) -> Iterator[Cells]:
         yield from self.cells
         for view in self.views:
-            yield Cells(methods=view.labels, datasets=view.datasets, tasks=[view.task])
+            yield Cells.model_construct(methods=view.labels, datasets=view.datasets, tasks=[view.task])
 
 
 def built_in() -> dict[str, Path]:

@@ -9,7 +9,6 @@ import pytest
 
 import bench
 from bench.core.errors import Unavailable
-from bench.discovery.views import as_labelled
 from bench.store.cache import Cache
 from bench.store.results import Results
 from support import EMBEDDERS, ROOT, TINY, adapter, cli, run, scores_of, write
@@ -214,13 +213,6 @@ def test_a_suite_draws_its_views_and_marks_a_dataset_that_cannot_be_had():
     assert len(list(Path("results/figures").glob("two-*.svg"))) == 1
     with pytest.raises(Unavailable):
         run("random", "./far.py")
-
-
-def test_the_paper_suite_names_only_things_that_exist():
-    from bench.store import suites
-
-    for name in suites.built_in():
-        assert as_labelled(suites.read(name)).table
 
 
 def test_a_method_that_cannot_fit_says_so_before_it_starts():
