@@ -1,6 +1,6 @@
 """The report's opening: who wins each task, how the best baseline does, and whether the two can be told apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 
 from bench.core.outcomes import Status
@@ -22,6 +22,8 @@ _MEANINGS = {
     "Told apart": f"By a paired t-test over seeds, at the {LEVEL:.0%} level after Holm's correction.",
 }
 _TOLD_APART = {True: "yes", False: "no", None: "too few seeds"}
+# More datasets than this are counted, and left to the table to name.
+_MOST_NAMED = 3
 _OUTCOMES = ["clearly ahead", "ahead", "too close to tell", "level", "behind", "clearly behind"]
 
 
@@ -63,6 +65,16 @@ class _Contest:
         return f"{listed(names) if len(names) <= 3 else counted(len(names), 'method')} tie"
 
     @property
+    def is_close(self) -> bool:
+        """Whether a sole winner was tested against some other, and could not be told from it."""
+        return self.winner.endswith("wins") and not all(self.told_apart.values())
+
+    @property
+    def baseline_title(self) -> str:
+        assert self.baseline
+        return self._title(self.baseline)
+
+    @property
     def outcome(self) -> str:
         """How the best method does against the best baseline."""
         assert self.method and self.baseline
@@ -94,19 +106,36 @@ class _Contest:
         return rows
 
 
-def _summary(contests: list[_Contest]) -> str:
-    wins, outcomes = defaultdict(list), defaultdict(list)
+def _wins(contests: list[_Contest]) -> str:
+    by_winner = defaultdict(list)
     for contest in contests:
-        unclear = contest.told_apart.get(contest.ranked[1]) is False and contest.winner.endswith("wins")
-        wins[contest.winner].append(contest.where + (" (not clearly)" if unclear else ""))
-        if contest.method and contest.baseline:
-            outcomes[contest.outcome].append(f"{contest.where} ({contest.scores.run.methods[contest.baseline].title})")
-    most_first = sorted(wins, key=lambda winner: -len(wins[winner]))
-    text = "; ".join(f"{winner} on {listed(wins[winner])}" for winner in most_first) + "."
-    if outcomes:
-        parts = [f"{outcome} on {listed(outcomes[outcome])}" for outcome in _OUTCOMES if outcome in outcomes]
-        text += f" Against the best baseline, the best method is {'; '.join(parts)}."
-    return text
+        by_winner[contest.winner].append(contest)
+    parts = []
+    for winner, won in sorted(by_winner.items(), key=lambda item: -len(item[1])):
+        if len(contests) <= _MOST_NAMED or len(won) == 1:
+            parts.append(f"{winner} on {listed(one.where + ' (not clearly)' * one.is_close for one in won)}")
+        else:
+            clear = sum(not one.is_close for one in won)
+            doubt = f" ({clear or 'none'} clearly)" if clear < len(won) else ""
+            parts.append(f"{winner} on {_share(len(won), len(contests))}{doubt}")
+    return f"{'; '.join(parts)}."
+
+
+def _share(count: int, total: int) -> str:
+    return f"all {total} datasets" if count == total else f"{count} of {total} datasets"
+
+
+def _against_baselines(contests: list[_Contest]) -> str:
+    contests = [contest for contest in contests if contest.method and contest.baseline]
+    parts = []
+    for outcome in _OUTCOMES:
+        found = [contest for contest in contests if contest.outcome == outcome]
+        if len(found) > _MOST_NAMED:
+            names = [name for name, _ in Counter(one.baseline_title for one in found).most_common()]
+            parts.append(f"{outcome} on {_share(len(found), len(contests))} ({' or '.join(names)})")
+        elif found:
+            parts.append(f"{outcome} on {listed(f'{one.where} ({one.baseline_title})' for one in found)}")
+    return f" Against the best baseline, the best method is {'; '.join(parts)}." if parts else ""
 
 
 def _table(title: str, contests: list[_Contest]) -> Table:
@@ -164,7 +193,7 @@ def findings(scores: Scores, views: list[View], remarks: list[str]) -> Section:
             continue
         contests = [_Contest(scores, view, dataset) for dataset in view.datasets]
         if contests := [contest for contest in contests if len(contest.ranked) > 1]:
-            section.bullets.append(f"{title}: {_summary(contests)}")
+            section.bullets.append(f"{title}: {_wins(contests)}{_against_baselines(contests)}")
             section.tables.append(_table(title, contests))
             untested |= not all(contest.told_apart for contest in contests)
     section.bullets += remarks

@@ -47,7 +47,9 @@ def _cell(cell: Cell) -> str:
     text = rf"\textit{{{text}}}" if cell.italic else text
     text += rf"{{\scriptsize\,$\pm${cell.margin}}}" if cell.margin else ""
     text += f" ({escape(cell.aside)})" if cell.aside else ""
-    return text + (rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else "")
+    mark = rf"\textsuperscript{{{escape(cell.mark)}}}"
+    mark = mark if cell.value is None else rf"\rlap{{{mark}}}"  # so that the digits stay in line
+    return text + (mark if cell.mark else "")
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -33,7 +33,7 @@ function addRow(parent, tag, texts) {
 // Methods go by their places in `data.methods`.
 function showPair(places) {
   const section = document.getElementById("pair");
-  section.hidden = places.length !== 2;
+  section.hidden = document.getElementById("to-pair").hidden = places.length !== 2;
   if (section.hidden) return;
   const [first, second] = places.map((place) => data.methods[place].title);
   const [head, body] = section.querySelectorAll("thead, tbody");

@@ -214,3 +214,12 @@ def test_all_formats_have_the_same_numbers(awkward):
     exact = pd.read_csv(awkward / "tables/link-prediction-auc.csv").iloc[:, 1:5].to_numpy().ravel()
     assert numbers(html) == numbers(markdown) == numbers(latex) == [f"{value:.3f}" for value in exact]
     assert len(exact) == 2 * 2 * len(AWKWARD)
+
+
+def test_findings_count_the_datasets_where_there_are_many():
+    given = {(f"m{at}", f"d{d}"): noisy(0.9 - at / 20, at) for at in range(1, 8) for d in range(8)}
+    given |= {("count", f"d{d}"): noisy(0.7 if d else 0.95, 0) for d in range(8)}
+    assert document(results(given, baselines=["count"])).findings.bullets == [
+        "link-prediction (AUC): m1 wins on 7 of 8 datasets; the baseline count wins on d0. Against the best baseline, "
+        "the best method is clearly ahead on 7 of 8 datasets (count); clearly behind on d0 (count)."
+    ]
