@@ -24,6 +24,7 @@ _MEANINGS = {
 _TOLD_APART = {True: "yes", False: "no", None: "too few seeds"}
 # More datasets than this are counted, and left to the table to name.
 _MOST_NAMED = 3
+_ADVISED_SEEDS = 5
 _OUTCOMES = ["clearly ahead", "ahead", "too close to tell", "level", "behind", "clearly behind"]
 
 
@@ -183,8 +184,16 @@ def _without_scores(scores: Scores) -> list[str]:
     return sentences
 
 
+def _advice(contests: list[_Contest]) -> list[str]:
+    if not all(contest.told_apart for contest in contests):
+        return [f"A lead over fewer than {FEWEST_SEEDS} seeds is not tested. --seeds {_ADVISED_SEEDS} tests it."]
+    if any(one.is_close and len(one.column[one.ranked[0]].by_seed) < _ADVISED_SEEDS for one in contests):
+        return [f"With so few seeds the test is weak. --seeds {_ADVISED_SEEDS} tells more methods apart."]
+    return []
+
+
 def findings(scores: Scores, views: list[View], remarks: list[str]) -> Section:
-    section, untested = Section("Findings"), False
+    section, held = Section("Findings"), list[_Contest]()
     for view in views:
         title = f"{view.title} ({scores.main_metric(view.task).title})"
         if scores.measures_cost(view.task):
@@ -195,9 +204,6 @@ def findings(scores: Scores, views: list[View], remarks: list[str]) -> Section:
         if contests := [contest for contest in contests if len(contest.ranked) > 1]:
             section.bullets.append(f"{title}: {_wins(contests)}{_against_baselines(contests)}")
             section.tables.append(_table(title, contests))
-            untested |= not all(contest.told_apart for contest in contests)
-    section.bullets += remarks
-    if untested:
-        section.bullets.append(f"A lead over fewer than {FEWEST_SEEDS} seeds is not tested. --seeds 5 tests it.")
-    section.bullets += _without_scores(scores)
+            held += contests
+    section.bullets += remarks + _advice(held) + _without_scores(scores)
     return section

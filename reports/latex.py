@@ -74,6 +74,7 @@ def table(model: Table) -> str:
 \centering
 \caption{{{escape(f"{_unnumbered(model.title)}. {model.caption}")}}}
 \label{{tab:{model.name}}}
+\smallskip
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{columns}}}
 \toprule

@@ -20,17 +20,20 @@ _TEST = f"a paired t-test over seeds ({LEVEL:.0%} level, Holm's correction)"
 
 
 def _figure(mean: float, deviation: float | None, digits: int) -> Cell:
-    return Cell(score(mean, digits), mean, deviation, "" if deviation is None else number(deviation, digits))
+    text, margin = score(mean, digits), ""
+    if deviation is not None:
+        margin = number(deviation, digits) if text == number(mean, digits) else f"{deviation:.1g}"
+    return Cell(text, mean, deviation, margin)
 
 
-def _standings(column: Column, methods: list[str], compete: bool) -> dict[str, Cell]:
+def _standings(column: Column, methods: list[str], digits: int, *, compete: bool, test: bool) -> dict[str, Cell]:
     """Scores that print alike share a place."""
     ranked = column.ranked(methods)
-    cells = {one: _figure(column[one].mean, column[one].deviation, column.metric.digits) for one in ranked}
+    cells = {one: _figure(column[one].mean, column[one].deviation, digits) for one in ranked}
     if not compete or len(ranked) < 2:
         return cells
     places = list(dict.fromkeys(cell.text for cell in cells.values()))
-    told_apart = column.told_from_best(ranked)
+    told_apart = column.told_from_best(ranked) if test else {}
     for method, cell in cells.items():
         place = places.index(cell.text)
         tied = place > 0 and told_apart.get(method) is False
@@ -61,12 +64,18 @@ class _Builder:
         # Footnotes, lettered in order of first use.
         self.letters: dict[str, str] = {}
         self.seed_counts: set[int] = set()
+        # A cost varies with the machine's load, which is not what seeds sample.
+        self.tests = not scores.measures_cost(view.task)
 
     def _marks(self, notes: list[str], first: str = "") -> str:
         for note in notes:
             count = len(self.letters)
             self.letters.setdefault(note, chr(ord("a") + count % 26) * (1 + count // 26))
         return ",".join(filter(None, [first, *(self.letters[note] for note in notes)]))
+
+    def _digits(self, metric: str) -> int:
+        """Enough to quote the published figures as they stand."""
+        return max([self.scores.metric(self.view.task, metric).digits, *(row.digits for row in self.view.published)])
 
     def _gap(self, method: str, dataset: str) -> Cell:
         problem = self.scores.problems.get((method, dataset, self.view.task))
@@ -93,7 +102,8 @@ class _Builder:
         if view.relative_to:
             cells = _changes(column, view.methods, view.relative_to)
         else:
-            cells = _standings(column, view.methods, compete=not unlike and column.metric.role != "share")
+            compete = not unlike and column.metric.role != "share"
+            cells = _standings(column, view.methods, self._digits(metric), compete=compete, test=self.tests)
         seeds = {method: len(column[method].by_seed) for method in cells}
         self.seed_counts |= set(seeds.values())
         most = max(seeds.values(), default=0)
@@ -131,12 +141,14 @@ class _Builder:
         cells = [Cell(row.name, mark=self._marks(row.notes))]
         for dataset, metric in self.view.columns:
             figure = row.figures.get((dataset, metric))
-            cells.append(_figure(*figure, self.scores.metric(self.view.task, metric).digits) if figure else _NOTHING)
+            cells.append(_figure(*figure, self._digits(metric)) if figure else _NOTHING)
         return Row(cells + [_NOTHING] * (width - len(cells)), band=Band.PUBLISHED)
 
     def _caption(self, rows: list[Row]) -> str:
         view, cells = self.view, [cell for row in rows if row.band is not Band.PUBLISHED for cell in row.cells]
         reference = view.relative_to and view.method_name(self.scores, view.relative_to)
+        ours = " that we ran" if view.published else ""
+        all_tested = min(self.seed_counts, default=0) >= FEWEST_SEEDS
         sentences = [f"Each score minus {reference}'s."] if reference else []
         if any(cell.margin for cell in cells):
             sentences.append(f"Mean ± standard deviation over {span(self.seed_counts, 'seed')}.")
@@ -150,12 +162,11 @@ class _Builder:
         if any(cell.aside for cell in cells):
             sentences.append("In brackets: the snapshots in which the method is ahead.")
         if any(cell.bold for cell in cells):
-            sentences.append("Bold is a column's best, and underline its second.")
+            sentences.append(f"Bold is the best{ours} in each column, and underline the second.")
         if any(TIED in cell.mark for cell in cells):
             sentences.append(f"{TIED} cannot be told from {reference or 'the best'} by {_TEST}.")
-        elif any(cell.margin for cell in cells) and (reference or any(cell.bold for cell in cells)):
-            others = "every other score" if min(self.seed_counts) >= FEWEST_SEEDS else "every other tested score"
-            sentences.append(f"{capitalised(_TEST)} tells {reference or 'the bold'} from {others}.")
+        elif self.tests and all_tested and any(cell.margin and (reference or cell.bold) for cell in cells):
+            sentences.append(f"All others{ours} differ from {reference or 'the best'} by {_TEST}.")
         if any(row.band is Band.BASELINES for row in rows):
             sentences.append("Baselines are in italics.")
         if view.published:

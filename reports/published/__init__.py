@@ -15,6 +15,7 @@ class PublishedRow:
     # Where the figures are from, then what to mind about them.
     notes: list[str]
     citation: str
+    digits: int
     # A mean, and perhaps a standard deviation, by dataset and metric.
     figures: dict[tuple[str, str], tuple[float, float | None]]
 
@@ -46,7 +47,8 @@ def rows(run: Manifest, task: str) -> list[PublishedRow]:
                     figures[dataset, metric] = mean, deviation[0] if deviation else None
         source = file["sources"][row["source"]]
         if figures:
-            found.append(PublishedRow(name, [source["words"], *row.get("notes", [])], source["citation"], figures))
+            notes = [source["words"], *row.get("notes", [])]
+            found.append(PublishedRow(name, notes, source["citation"], file["digits"], figures))
     return found
 
 

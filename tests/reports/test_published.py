@@ -14,7 +14,7 @@ def test_published_rows_are_marked_and_win_nothing():
     given = {(m, d): [score] * 3 for m, score in {"mine": 0.6, "other": 0.5}.items() for d in ("uci", "wikipedia-bare")}
     found = results(given, metric="ap", protocol="dyglib", standard=True)
     rows, model = quoted(found), first_table(found)
-    assert [(cell.text, cell.margin) for cell in rows["TGN"]] == [("0.923", "0.010"), ("0.985", "0.001")]
+    assert [(cell.text, cell.margin) for cell in rows["TGN"]] == [("0.9234", "0.0104"), ("0.9845", "0.0006")]
     assert not any(cell.bold or cell.underlined or cell.mark for row in rows.values() for cell in row)
     assert model.rows[0].cells[1].bold and "mine wins" in document(found).findings.bullets[0]
     for words in ("arXiv:2303.13047", "four variants", "without features", "none of the same time"):
