@@ -13,7 +13,7 @@ from .wording import printable
 
 
 def _short(values: list[float]) -> list[float]:
-    return [float(f"{value:.6g}") for value in values]
+    return [int(value) if value == int(value) else float(f"{value:.6g}") for value in values]
 
 
 def _chart(chart: Chart) -> dict[str, Any]:
@@ -47,6 +47,7 @@ def page(document: Document, scores: Scores) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     places = {method: place for place, method in enumerate(scores.methods)}
     data = {
         "methods": [{"label": label, "title": printable(scores.run.methods[label].title)} for label in places],

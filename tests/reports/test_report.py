@@ -1,12 +1,18 @@
 import re
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given as for_any
+from hypothesis import strategies as st
 from scipy.stats import ttest_rel
 
 import bench
+from bench.reports.render import render
+from bench.store.folder import Folder
 from bench.store.manifest import Trial
 from bench.store.results import Results
 from bench.store.suites import Suite
@@ -223,3 +229,23 @@ def test_findings_count_the_datasets_where_there_are_many():
         "link-prediction (AUC): m1 wins on 7 of 8 datasets; the baseline count wins on d0. Against the best baseline, "
         "the best method is clearly ahead on 7 of 8 datasets (count); clearly behind on d0 (count)."
     ]
+
+
+SCORES = st.sampled_from([0.0, 0.5, 0.7, -3.0, 1e9, np.nan, np.inf])
+SEEDS = st.lists(SCORES, min_size=1, max_size=4) | st.lists(st.tuples(SCORES, SCORES), min_size=1, max_size=4)
+CELLS = st.dictionaries(st.tuples(st.sampled_from("abcd"), st.sampled_from("xy")), SEEDS, min_size=1)
+
+
+@for_any(CELLS, st.sets(st.sampled_from("abcd")), st.sets(st.integers(0, 20)), st.booleans(), st.booleans())
+def test_any_patchy_folder_renders_and_bold_is_the_best(given, baselines, failed, lower, cost):
+    found = results(given, baselines=baselines, lower=lower, cost=cost)
+    rows = found.tables["results"]
+    rows.loc[rows.index.isin(failed), "status"] = "failed"
+    with tempfile.TemporaryDirectory() as folder:
+        render(found, Folder(Path(folder)), figures=False)
+        assert not re.search(r"\b(nan|inf)\b", Path(folder, "report.md").read_text())
+    means = rows[(rows["status"] == "ok") & np.isfinite(rows["value"])].groupby(["dataset", "method"])["value"].mean()
+    model = first_table(found)
+    for at, heading in enumerate(model.header):
+        for cell in (row.cells[at] for row in model.rows if row.cells[at].bold):
+            assert cell.value == pytest.approx(means[heading.text].min() if lower else means[heading.text].max())
