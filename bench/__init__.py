@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .core.decorators import dataset, method, task
     from .core.errors import BenchError, NotApplicable
     from .core.evaluation import Evaluation
+    from .core.event_stream import EventStream
     from .core.events import Events
     from .core.graph import Snapshot, TemporalGraph
     from .core.outcomes import Score
@@ -41,6 +42,7 @@ _HOMES = {
     "BenchError": "core.errors",
     "NotApplicable": "core.errors",
     "Evaluation": "core.evaluation",
+    "EventStream": "core.event_stream",
     "Events": "core.events",
     "Snapshot": "core.graph",
     "TemporalGraph": "core.graph",
@@ -52,6 +54,7 @@ _HOMES = {
 __all__ = [
     "BenchError",
     "Evaluation",
+    "EventStream",
     "Events",
     "Metric",
     "NotApplicable",

@@ -7,12 +7,10 @@ import numpy as np
 
 from bench import Evaluation, Metric, NotApplicable, Score, TemporalGraph, task
 from bench.core.arrays import Array, pair_keys
-from bench.core.parameters import Count
 from bench.core.protocols import Protocol
 
-from .edge_reader import EdgeReader
+from .edge_reader import EdgeReader, Trees
 from .metrics import auc
-from .read_outs import Operator
 from .stars import with_stars
 
 AGES = ("auc_first", "auc_second", "auc_third")
@@ -43,12 +41,8 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
         )
     else:
         stars = "Each snapshot gets {stars} new stars, sized like its nodes from the median to the 95th percentile."
-    forest = (
-        " For a method that gives vectors, scikit-learn's random forest of {trees} trees, each on {rows:,} "
-        "class-balanced edges of earlier snapshots, scores the {operator} of each edge's two vectors"
-    )
-    invariants = " and their rotation invariants." if protocol.read_outs[0].invariants else "."
-    return (stars + forest).format(**values) + invariants
+    forest = Trees(values["operator"], values["trees"], values["rows"], values["renewed"])
+    return f"{stars.format(**values)} {forest.describe(protocol)}"
 
 
 @task(
@@ -59,12 +53,10 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
     examples=_examples,
     describe=_describe,
 )
-def anomaly(
-    evaluation: Evaluation, *, operator: Operator = "difference", trees: Count = 100, rows: Count = 1000
-) -> Iterator[Score]:
+def anomaly(evaluation: Evaluation, *, forest: Trees = Trees()) -> Iterator[Score]:
     """Find the edges of planted stars (AUC)."""
     retests, taught, scored = evaluation.protocol.retests, False, False
-    reader = EdgeReader(evaluation, operator, trees, rows) if evaluation.kind.has_vectors else None
+    reader = EdgeReader(evaluation, forest) if evaluation.kind.has_vectors else None
     for index, answer in enumerate(evaluation.answers()):
         source, target, fake, stars = _edges(evaluation.graph, index)
         if reader and retests and len(stars):  # the paper's stars point from their hub

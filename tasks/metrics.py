@@ -27,6 +27,6 @@ def ranks(positive: Array, rivals: Array) -> Array:
     return 1 + (higher + as_high) / 2
 
 
-def rank_metrics(found: Array) -> dict[str, float]:
-    hits = {f"hits_{k}": float(np.mean(found <= k)) for k in (1, 3, 10)}
-    return {"mrr": float(np.mean(1 / found)), **hits}
+def rank_metrics(found: Array) -> dict[str, Array]:
+    """Each metric's value for each of these ranks."""
+    return {"mrr": 1 / found} | {f"hits_{k}": found <= k for k in (1, 3, 10)}

@@ -41,6 +41,8 @@ class Step:
 def steps(evaluation: Evaluation) -> Iterator[Step]:
     """Steps 1 to the last. Their pairs depend on the seed and the data alone."""
     graph, protocol = evaluation.graph, evaluation.protocol
+    # Under an event protocol, these pairs only train a read-out.
+    negatives = () if protocol.split else protocol.negatives
     past = before = graph.edge_keys(0)
     for index in range(1, len(graph)):
         rng, now = evaluation.rng("pairs", index), graph.edge_keys(index)
@@ -52,14 +54,14 @@ def steps(evaluation: Evaluation) -> Iterator[Step]:
         coverage = len(positive) / len(wanted) if len(wanted) else np.nan
         step = Step(index, space, coverage, positive, space.sample(len(positive), now, rng))
         scored = index in evaluation.steps and len(step.negative) > 0
-        if "historical" in protocol.negatives:
+        if "historical" in negatives:
             earlier, past = past, union(past, now)
             if scored:
                 step.repeated = contains(earlier, positive)
                 lapsed = historical_negatives(earlier, now, len(positive), rng)
                 step.topped_up = len(positive) - len(lapsed)
                 step.historical = np.concatenate([lapsed, space.sample(step.topped_up, past, rng)])
-        if "ranked" in protocol.negatives and scored:
+        if "ranked" in negatives and scored:
             source, target = graph.edges(index)
             sources = source[contains(positive, pair_keys(source, target, graph.directed))]
             sample = np.sort(rng.permutation(len(positive))[:MOST_RANKED])
@@ -86,12 +88,13 @@ def _metrics(step: Step, score: Scorer, protocol: Protocol) -> dict[str, float]:
     # Rivals are asked apart: beside them, a source would stand out by its hundred appearances.
     if len(step.ranked):
         true, rivals = _ask(step, score, step.positive[step.ranked], step.rivals.ravel())
-        found |= rank_metrics(ranks(true, rivals.reshape(-1, RIVALS)))
+        by_pair = rank_metrics(ranks(true, rivals.reshape(-1, RIVALS)))
+        found |= {metric: values.mean() for metric, values in by_pair.items()}
     return found
 
 
 def scorers(evaluation: Evaluation, operator: Operator, examples: int) -> Iterator[tuple[Step, Scorer | None, str]]:
-    """Each step, the method's `score(u, v)` for it if it can be scored, and the read-out behind that."""
+    """Each step, the method's `score(u, v)` for it once there was a step to learn from, and its read-out."""
     graph, trained = evaluation.graph, False
     reader = None
     if evaluation.kind.has_vectors:
@@ -102,14 +105,14 @@ def scorers(evaluation: Evaluation, operator: Operator, examples: int) -> Iterat
         defined = len(step.negative) > 0
         if reader:
             reader.advance()
-            yield step, reader.score if defined and reader.is_trained else None, reader.chosen.name
+            yield step, reader.score if reader.is_trained else None, reader.chosen.name
             if defined:
                 keys = np.concatenate([step.positive, step.negative])
                 reader.learn(*step.space.ends(keys), np.arange(len(keys)) < len(step.positive))
         else:
             # A method that needs no training skips the same steps, so that all means cover the same ones.
             score = next(answers)
-            yield step, score if defined and trained else None, ""
+            yield step, score if trained else None, ""
         trained |= defined
 
 
@@ -119,7 +122,7 @@ def scores(evaluation: Evaluation, operator: Operator, examples: int) -> Iterato
         if step.index not in evaluation.steps or np.isnan(step.coverage):
             continue
         yield Score(step.index, "coverage", step.coverage)
-        if score:
+        if score and len(step.negative):
             scored = True
             yield from (Score(step.index, *metric) for metric in _metrics(step, score, protocol).items())
             if read_out and len(protocol.read_outs) > 1:

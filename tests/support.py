@@ -20,8 +20,9 @@ from bench.discovery.registry import choose_one, registered
 
 ROOT = Path(__file__).parent.parent
 BENCH = [sys.executable, "-P", "-m", "bench"]
-METHODS = list(registered(Method))
-EMBEDDERS = [name for name in METHODS if not registered(Method)[name].plugin.scores]
+EVENT_METHODS = [name for name, entry in registered(Method).items() if entry.plugin.takes != "snapshots"]
+METHODS = [name for name, entry in registered(Method).items() if entry.plugin.takes != "events"]
+EMBEDDERS = [name for name in METHODS if registered(Method)[name].plugin.kind.has_vectors]
 TINY = "sbm[nodes=40,snapshots=8,degree=6]"
 
 
@@ -42,14 +43,10 @@ def vectors(method, graph, seed=0):
 
 def evaluate(task, method, graph, protocol=PAPER, seed=0, **parameters):
     """A task's scores as {metric: {snapshot: value}}, computed in this process."""
-    graph = task.stream(graph, seed, protocol, parameters)
-    kind = "scorers" if feed(method).method.scores else "updates"
-    answers = {kind: lambda: getattr(feed(method), kind)(snapshots_of(graph))}
-    scores = {}
-    for item in task(
-        bench.Evaluation(graph, seed, protocol, feed(method).method.kind, **answers),
-        **arguments(task.function, 1, parameters),
-    ):
+    choice, scores = choose_one(Method, method), {}
+    graph = task.stream(protocol.stream(graph), seed, protocol, parameters)
+    evaluation = bench.Evaluation.of(choice.plugin, choice.values(), graph, seed, protocol)
+    for item in task(evaluation, **arguments(task.function, 1, parameters)):
         if isinstance(item, bench.Score):
             scores.setdefault(item.metric, {})[item.snapshot] = item.value
     return scores

@@ -99,7 +99,7 @@ def run(
         seeds: How many seeds, from 0.
         jobs: How many worker processes.
         timeout, memory: Limits per job, in seconds and GiB.
-        protocol: "strict" or "paper". None means the suite's, else the folder's, else "strict".
+        protocol: "strict", "paper", "dyglib" or "tgb". None means the suite's, else the folder's, else "strict".
         tune: Trials per method, dataset and task, on validation steps.
         device: "cpu" or "cuda", for the neural methods.
         scheduler: The address of a Dask scheduler to run on.

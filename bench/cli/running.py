@@ -32,7 +32,9 @@ def run(
     jobs: Annotated[int | None, Option(help="Worker processes (all cores).")] = None,
     timeout: Annotated[float | None, Option(help="Seconds per job.")] = None,
     memory: Annotated[float | None, Option(help="GiB per job.")] = None,
-    protocol: Annotated[str | None, Option(help="strict or paper (the folder's own, else strict).")] = None,
+    protocol: Annotated[
+        str | None, Option(help="strict, paper, dyglib or tgb (the folder's own, else strict).")
+    ] = None,
     tune: Annotated[int, Option(help="Trials per method, dataset and task, on validation steps.")] = 0,
     device: Device = "cpu",
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 from .errors import BenchError, unknown
 from .graph import TRAITS
 from .parameters import declared
-from .plugins import Dataset, Function, Method, Metric, Plugin, Task
+from .plugins import Dataset, Function, Method, Metric, Plugin, Takes, Task
 
 
 def method(function: Function | None = None, /, **options: Any) -> Any:
@@ -21,6 +21,8 @@ def method(function: Function | None = None, /, **options: Any) -> Any:
 
     Options:
         name, title, citation: Its name in commands and in tables, and a BibTeX entry.
+        takes: "events" makes it an event method, `(stream, rng)`: see `EventStream`. With "both", it also
+            runs under the snapshot protocols, where each snapshot's edges are one turn of events.
         scores: The one task for which it yields a function `score(u, v)` in place of vectors.
         search: For `--tune`, a list of choices or a (low, high) range per parameter.
         refuses: Kinds of graph that it cannot take: "directed", "weighted", "bipartite", "cumulative".
@@ -40,6 +42,7 @@ def task(function: Function | None = None, /, **options: Any) -> Any:
         name, title, citation, refuses, files: As for `method`.
         metrics: The names, or `Metric`s, that get a table, the main one first; or `(protocol) -> metrics`.
         lower_is_better: The direction of the metrics that give none of their own.
+        takes: "events" or "both", for a task that has a form under the event protocols.
         needs_labels: It does not apply to a dataset without node labels.
         prepare: `(graph, seed, *, parameter=default) -> graph` makes the stream that methods embed.
             It also gets the protocol if its third argument is `protocol`.
@@ -85,6 +88,7 @@ def _is_search(value: Any) -> bool:
 # For each option: a test of its value, and what it takes in words.
 _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "name": (lambda value: isinstance(value, str) and bool(value), "text"),
+    "takes": (lambda value: value in get_args(Takes), '"snapshots", "events" or "both"'),
     "cost": (lambda value: isinstance(value, Real), "a number"),
     "files": (_list_of(str, os.PathLike), "a list of paths"),
     "refuses": (_list_of(str), f"a list of any of {', '.join(TRAITS)}"),

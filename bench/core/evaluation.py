@@ -1,16 +1,18 @@
 """What a task is given."""
 
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import alignment
-from .feed import Update, matrices
+from .event_feed import EventFeed
+from .feed import Feed, Update, matrices, snapshots_of
 from .graph import TemporalGraph
-from .plugins import Kind
+from .memory import PeakMemory
+from .plugins import Kind, Method
 from .protocols import DEFAULT, STRICT, Protocol
 from .questions import Scorer
 
@@ -46,6 +48,29 @@ class Evaluation:
     updates: Callable[[], Iterator[Update]] | None = None
     scorers: Callable[[], Iterator[Scorer]] | None = None
     cost: Cost | None = None
+    event_feed: Callable[[], EventFeed] | None = None
+    # What each whole pass of an event method took, by its stops.
+    passes: dict[tuple[int, ...], Cost] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, method: Method, values: Mapping[str, Any], graph: TemporalGraph, seed: int, protocol: Protocol
+    ) -> "Evaluation":
+        """An evaluation that runs the method afresh whenever its answers are asked for."""
+        method = method.under(protocol)
+
+        def feed() -> Feed:
+            return Feed(method, values, np.random.default_rng(seed))
+
+        return cls(
+            graph,
+            seed,
+            protocol,
+            method.kind,
+            updates=lambda: feed().updates(snapshots_of(graph)),
+            scorers=lambda: feed().scorers(snapshots_of(graph)),
+            event_feed=lambda: EventFeed(method, values, np.random.default_rng(seed)),
+        )
 
     @property
     def steps(self) -> range:
@@ -72,3 +97,11 @@ class Evaluation:
             return self.scorers()
         assert self.updates
         return matrices(alignment.aligned(self.updates()) if aligned else self.updates())
+
+    def event_scorers(self, stops: Sequence[int]) -> Iterator[Scorer]:
+        """An event method's `score(source, target, time)` after each of these rising numbers of events."""
+        assert self.event_feed
+        feed = self.event_feed()
+        with PeakMemory() as peak:
+            yield from feed.scorers(self.graph, stops)
+            self.passes[tuple(stops)] = Cost(feed.seconds, peak.mib)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,17 @@ class Events:
         if isinstance(rows, slice):
             return Events(*(array[rows].copy() for array in self.arrays))
         return Events(*(array[rows] for array in self.arrays))
+
+    def to_pyg(self) -> Any:
+        """A PyTorch Geometric `TemporalData`. As its models need, `t` is in whole numbers, and `msg`
+        has the features or, if there are none, the weight.
+        """
+        import torch
+        from torch_geometric.data import TemporalData
+
+        src, dst, t = (torch.tensor(column).long() for column in (self.source, self.target, self.time))
+        msg = torch.tensor(self.features if self.features.shape[1] else self.weight[:, None])
+        return TemporalData(src=src, dst=dst, t=t, msg=msg)
 
     @staticmethod
     def joined(parts: Sequence[Events]) -> Events:

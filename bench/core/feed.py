@@ -1,6 +1,5 @@
-"""Feeds a method one snapshot at a time, and checks each answer. This is what withholds the future."""
+"""Feeds a method one snapshot at a time, and checks each answer."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array, Growing
-from .errors import ContractError, ReadAhead
+from .errors import ContractError
+from .event_stream import on_snapshots
+from .gate import Conversation, Gate
 from .graph import Snapshot, TemporalGraph
 from .parameters import arguments
 from .plugins import Method
 from .questions import Examiner, Scorer, finite
-
-_ENDED = object()
 
 
 class Update(NamedTuple):
@@ -42,24 +41,6 @@ class Latest:
         return matrix
 
 
-class _Gate:
-    """The iterator that a method gets. It holds one snapshot at most, and no way to the next."""
-
-    def __init__(self) -> None:
-        self.waiting: Snapshot | None = None
-        self.read_ahead = False
-
-    def __iter__(self) -> "_Gate":
-        return self
-
-    def __next__(self) -> Snapshot:
-        snapshot, self.waiting = self.waiting, None
-        if snapshot is None:
-            self.read_ahead = True
-            raise ReadAhead
-        return snapshot
-
-
 class Feed:
     """One run of a method over a stream. `seconds` has the time spent in it, per snapshot."""
 
@@ -68,29 +49,13 @@ class Feed:
         self.seconds: list[float] = []
 
     def _answers(self, snapshots: Iterable[Snapshot]) -> Iterator[tuple[int, int, Array, Any]]:
-        gate, answers = _Gate(), None
-        keywords = arguments(self.method.function, Method.given, self.values)
+        gate, method = Gate[Snapshot](), self.method
+        function = partial(on_snapshots, method.function) if method.takes == "both" else method.function
+        start = partial(function, gate, self.rng, **arguments(method.function, Method.given, self.values))
+        conversation = Conversation(gate, start, "snapshot", self.seconds)
         for snapshot in snapshots:
             index, size, active = snapshot.index, snapshot.num_nodes, snapshot.active.copy()
-            gate.waiting, start, answer = snapshot, time.perf_counter(), _ENDED
-            try:
-                answers = answers or self.method(gate, self.rng, **keywords)
-                if not isinstance(answers, Iterator):
-                    raise ContractError("The method returned a value. Use `yield`, once per snapshot.")
-                answer = next(answers, _ENDED)
-            except ReadAhead:
-                pass
-            self.seconds.append(time.perf_counter() - start)
-            if gate.read_ahead:  # also when the method swallowed the error
-                raise ReadAhead(
-                    f"The method read ahead: it asked for snapshot {index + 1} before answering "
-                    f"snapshot {index}. Yield once per snapshot inside the loop; do not collect the stream."
-                )
-            if answer is _ENDED:
-                raise ContractError(f"The method stopped before answering snapshot {index}.")
-            if gate.waiting is not None:
-                raise ContractError(f"The method yielded without reading snapshot {index}. Yield once for each.")
-            yield index, size, active, answer
+            yield index, size, active, conversation.answer(snapshot, index)
 
     def updates(self, snapshots: Iterable[Snapshot]) -> Iterator[Update]:
         """The changed rows of each answer. A node that is left out keeps its last vector."""

@@ -46,6 +46,19 @@ class Snapshot:
     names: list[str]
     node_features: Array
 
+    def to_pyg(self) -> Any:
+        """A PyTorch Geometric `Data`: `edge_index` (both ways if undirected), `edge_weight`, and any `x`."""
+        import torch
+        from torch_geometric.data import Data
+
+        edges = self.adjacency.tocoo()
+        return Data(
+            x=torch.tensor(self.node_features) if self.node_features.shape[1] else None,
+            edge_index=torch.tensor(np.stack([edges.row, edges.col]), dtype=torch.long),
+            edge_weight=torch.tensor(edges.data),
+            num_nodes=self.num_nodes,
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -77,6 +90,8 @@ class TemporalGraph:
     history: int = 10
     # The first snapshot to score, where the user has named one.
     first_scored: int | None = None
+    # Under an event protocol, the last times of the training and of the validation split.
+    split_times: Array | None = None
     # For a bipartite graph, whether each node is on the target side.
     target_side: Array | None = None
     node_features: NodeFeatures = field(default_factory=NodeFeatures)
@@ -101,6 +116,13 @@ class TemporalGraph:
     def scored_steps(self) -> range:
         """The steps from `first_scored`. Without it, from L on, or from halfway if the stream is short."""
         return range(self.first_scored or max(1, min(self.history, len(self) // 2)), len(self))
+
+    @property
+    def splits(self) -> tuple[int, int]:
+        """Under an event protocol, how many events there are up to the end of training, and of validation."""
+        assert self.split_times is not None
+        training, validation = np.searchsorted(self.events.time, self.split_times, "right")
+        return int(training), int(validation)
 
     @cached_property
     def nodes_after(self) -> Array:

@@ -1,7 +1,9 @@
 """What tasks yield, and how a cell ends."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
+from statistics import fmean
 from typing import NamedTuple
 
 
@@ -62,3 +64,12 @@ class Outcome:
     hardware: Hardware | None = None
     # What the job printed.
     log: str = ""
+
+    def means(self) -> dict[str, float]:
+        """Each metric's value for the whole stream if the task gave one, else its mean over the snapshots."""
+        whole = {score.metric for score in self.scores if score.snapshot is None}
+        values = defaultdict(list)
+        for score in self.scores:
+            if (score.snapshot is None) == (score.metric in whole):
+                values[score.metric].append(score.value)
+        return {metric: fmean(found) for metric, found in values.items()}

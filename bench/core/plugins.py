@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal
 
 from .graph import TemporalGraph
 from .parameters import REQUIRED, Parameter, arguments, declared
-from .protocols import Protocol
+from .protocols import PROTOCOLS, Protocol
 
 Function = Callable[..., Any]
+Takes = Literal["snapshots", "events", "both"]
 
 
 class Kind(Enum):
@@ -18,6 +19,7 @@ class Kind(Enum):
 
     SNAPSHOT_VECTORS = "snapshots", "vectors"
     SNAPSHOT_SCORER = "snapshots", "scorer"
+    EVENT_SCORER = "events", "scorer"
 
     @property
     def has_vectors(self) -> bool:
@@ -67,6 +69,7 @@ class Method(Plugin):
     noun = "method"
     given = 2
 
+    takes: Takes = "snapshots"
     scores: str | None = None
     baseline: bool = False
     # Vectors made outside the harness, which cannot vouch for them.
@@ -78,7 +81,25 @@ class Method(Plugin):
 
     @property
     def kind(self) -> Kind:
-        return Kind.SNAPSHOT_SCORER if self.scores else Kind.SNAPSHOT_VECTORS
+        if self.takes == "events":
+            return Kind.EVENT_SCORER
+        return Kind.SNAPSHOT_SCORER if self.scores or self.takes == "both" else Kind.SNAPSHOT_VECTORS
+
+    def under(self, protocol: Protocol) -> "Method":
+        """The method as a protocol runs it: one that takes both gets events where there are some."""
+        return replace(self, takes="events") if self.takes == "both" and protocol.split else self
+
+    def mismatch(self, task: "Task", protocol: Protocol) -> str | None:
+        """Why this method and task have no cell under a protocol, on any dataset."""
+        if task.takes not in (protocol.feeds, "both"):
+            return f"the task has no form under --protocol {protocol.name}"
+        if self.under(protocol).kind is Kind.EVENT_SCORER:
+            by_event = " or ".join(name for name, other in PROTOCOLS.items() if other.split)
+            if not protocol.split:
+                return f"it takes events, so it needs --protocol {by_event}"
+            if task.measures_cost:
+                return None
+        return None if self.scores in (None, task.name) else f"it scores {self.scores} only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +111,7 @@ class Task(Plugin):
 
     metrics: Sequence[str | Metric] | Callable[[Protocol], Sequence[Metric]] = ("score",)
     lower_is_better: bool = False
+    takes: Takes = "snapshots"
     prepare: Function | None = None
     needs_labels: bool = False
     measures_cost: bool = False

@@ -1,11 +1,15 @@
 """The protocols: the rules by which scores are made. Tasks ask a protocol's fields, and never its name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from .errors import unknown
+import numpy as np
 
-Negatives = Literal["uniform", "historical", "ranked"]
+from .errors import unknown
+from .graph import TemporalGraph
+from .splitting import Split
+
+Negatives = Literal["uniform", "historical", "inductive", "unseen", "ranked"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,22 @@ class Protocol:
     read_outs: tuple[ReadOut, ...]
     # Whether a classifier may be tested on a node or an edge whose answer it was trained on.
     retests: bool
+    # With a split, the last events are tested one by one. Without, whole snapshots are.
+    split: Split | None = None
+
+    @property
+    def feeds(self) -> Literal["snapshots", "events"]:
+        return "events" if self.split else "snapshots"
+
+    def stream(self, graph: TemporalGraph) -> TemporalGraph:
+        """A dataset as this protocol has it."""
+        return self.split.of(graph) if self.split else graph
+
+    def for_tuning(self, stream: TemporalGraph) -> TemporalGraph:
+        """A stream cut off before anything that is scored."""
+        if not self.split:
+            return stream.head(stream.scored_steps.start)
+        return replace(self.split, held_out=0).of(stream.keeping(np.arange(stream.splits[1])))
 
 
 _ANY_SPACE = (ReadOut("own", "own", True), ReadOut("aligned", "aligned", True), ReadOut("invariants", None, True))
@@ -52,7 +72,29 @@ PAPER = Protocol(
     read_outs=(ReadOut("own", "own", False),),
     retests=True,
 )
-PROTOCOLS = {protocol.name: protocol for protocol in (STRICT, PAPER)}
+_SPLIT = (
+    "Events were split by time into 70% for training, 15% for validation and 15% for the test. "
+    "A snapshot method got each snapshot once it had closed."
+)
+DYGLIB = Protocol(
+    name="dyglib",
+    summary=f"{_SPLIT} The training events of a tenth of the nodes were deleted, as in DyGLib.",
+    candidates="seen",
+    negatives=("uniform", "historical", "inductive", "unseen"),
+    read_outs=_ANY_SPACE,
+    retests=False,
+    split=Split(held_out=0.1),
+)
+TGB = Protocol(
+    name="tgb",
+    summary=_SPLIT,
+    candidates="seen",
+    negatives=("ranked",),
+    read_outs=_ANY_SPACE,
+    retests=False,
+    split=Split(),
+)
+PROTOCOLS = {protocol.name: protocol for protocol in (STRICT, PAPER, DYGLIB, TGB)}
 DEFAULT = STRICT
 
 

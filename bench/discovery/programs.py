@@ -28,7 +28,10 @@ def _message(graph: Snapshot) -> dict[str, Any]:
         "events": {
             name: column.tolist()
             for name, column in zip(("source", "target", "time", "weight"), graph.events, strict=True)
-        },
+        }
+        | {"features": graph.events.features.tolist()},
+        "names": graph.names,
+        "node_features": graph.node_features.tolist(),
     }
 
 

@@ -28,7 +28,7 @@ FILE_MODULE = "_bench_plugin"
 _registered: dict[type[Plugin], dict[str, Any]] = {}
 # The code that runs each sort of plugin, and so shapes its results.
 _HARNESS = {
-    "method": ["bench.core.feed", "bench.core.alignment"],
+    "method": ["bench.core.feed", "bench.core.event_feed", "bench.core.alignment"],
     "task": ["bench.core.evaluation"],
     "dataset": ["bench.data.reading"],
 }

@@ -14,16 +14,14 @@ from bench.core.errors import BenchError, ContractError, NotApplicable, describe
 from bench.core.evaluation import Cost, Evaluation
 from bench.core.feed import Feed, snapshots_of
 from bench.core.graph import TemporalGraph
+from bench.core.memory import PeakMemory
 from bench.core.outcomes import Hardware, Outcome, Point, Remark, Score, Status
 from bench.core.parameters import arguments
-from bench.core.plugins import Method, Task
+from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import Protocol
-from bench.core.questions import Scorer
 from bench.discovery.registry import Parcel
 from bench.store.cache import Cache, VectorsRecord
 from bench.store.provenance import hardware
-
-from .memory import PeakMemory
 
 _warm_methods: set[str] = set()
 
@@ -83,8 +81,12 @@ def _warm_up(method: Method, job: Job) -> None:
         return
     with suppress(Exception):  # a real fault will show on the real stream
         toy = block_model(nodes=24, snapshots=3, degree=4)
-        for _ in Feed(method, job.values, np.random.default_rng(0)).updates(snapshots_of(toy)):
-            pass
+        evaluation = Evaluation.of(method, job.values, job.protocol.stream(toy), 0, job.protocol)
+        if evaluation.kind.has_vectors:
+            list(evaluation.answers())
+        else:
+            for score in evaluation.event_scorers([evaluation.graph.splits[1]]):
+                score(*tuple(evaluation.graph.events)[:3])
     if not job.method.sources.local and not isinstance(job.method.address, bytes):
         _warm_methods.add(name)  # users' modules are imported afresh for each job
 
@@ -105,13 +107,11 @@ def _evaluation(
     method: Method, job: Job, graph: TemporalGraph, cache: Cache, debug: bool
 ) -> tuple[Evaluation, Hardware]:
     """What tasks score, and the machine on which the method ran. Vectors are made here unless they are cached."""
-    evaluation = Evaluation(graph, job.seed, job.protocol, method.kind)
-    if not method.kind.has_vectors:
-
-        def scorers() -> Iterator[Scorer]:
-            return Feed(method, job.values, np.random.default_rng(job.seed)).scorers(snapshots_of(graph))
-
-        return replace(evaluation, scorers=scorers), hardware()
+    evaluation = Evaluation.of(method, job.values, graph, job.seed, job.protocol)
+    if not evaluation.kind.has_vectors:
+        if evaluation.kind is Kind.EVENT_SCORER and not debug:
+            _warm_up(method, job)
+        return evaluation, hardware()
     stored = cache.vectors_record(job.key)
     if stored is None and not debug:
         _warm_up(method, job)

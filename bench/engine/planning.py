@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,8 +62,8 @@ class Cell:
     def obstacle(self) -> str | None:
         """Why the cell does not apply, if that is known before it starts."""
         method, task, graph = self.method.plugin, self.task.plugin, self.data.graph
-        if method.scores not in (None, task.name):
-            return f"it scores {method.scores} only"
+        if mismatch := method.mismatch(task, self.conditions.protocol):
+            return mismatch
         if method.precomputed and (task.prepare or task.measures_cost):
             return "precomputed vectors cannot be timed, or made again for another stream"
         if task.needs_labels and not graph.truth.classes:
@@ -118,7 +118,8 @@ class Cell:
 def jobs_for(cells: Iterable[Cell]) -> list[Job]:
     """One job per method, stream and seed, the cheapest first."""
     jobs: dict[str, Job] = {}
-    for cell in cells:
+    # Timing comes last, so that it can use what another task's pass took.
+    for cell in sorted(cells, key=lambda cell: cell.task.plugin.measures_cost):
         job = jobs.get(cell.vectors_key) or jobs.setdefault(cell.vectors_key, cell.job())
         task = cell.task
         job.scorings[cell.scores_key] = Scoring(cell.scores_key, task.entry.parcel, task.values())
@@ -178,17 +179,19 @@ def plan(
     """Check every name first, then read the data."""
     methods, datasets, tasks = _Named("method"), _Named("dataset"), _Named("task")
     standard = [name for name, entry in registered(Method).items() if entry.plugin.baseline]
-    others = [name for name in registered(Method) if name not in standard]
+    protocol = conditions.protocol
+    every_task = [name for name, entry in registered(Task).items() if entry.plugin.takes in (protocol.feeds, "both")]
+    runnable = [name for name, entry in registered(Method).items() if protocol.split or entry.plugin.takes != "events"]
+    others = [name for name in runnable if name not in standard]
     triples: dict[tuple[str, str, str], tuple[Choice[Method], Request, Choice[Task]]] = {}
     for grid in grids:
         asked = methods.chosen(Method, grid.methods or others)
-        grid_tasks = tasks.chosen(Task, grid.tasks or registered(Task))
+        grid_tasks = tasks.chosen(Task, grid.tasks or every_task)
         wanted = grid.datasets or [name for name in registered(Dataset) if at_hand(name)]
         grid_data = [datasets.add(one, _identity(one)) for one in requests(wanted, options)]
         added = methods.chosen(Method, [name for name in standard if baselines and name not in _labels(asked)])
         for method, request, task in itertools.product(asked + added, grid_data, grid_tasks):
-            suits = method.plugin.scores in (None, task.plugin.name)
-            if method in asked or suits:
+            if (grid.methods and method in asked) or not method.plugin.mismatch(task.plugin, protocol):
                 triples.setdefault((method.label, request.label, task.label), (method, request, task))
 
     known = {*registered(Task), *(task.plugin.name for task, _ in tasks.by_label.values())}
@@ -199,7 +202,8 @@ def plan(
     loaded: dict[str, Data | Unavailable] = {}
     for request, _ in datasets.by_label.values():
         try:
-            loaded[request.label] = request.load()
+            data = request.load()
+            loaded[request.label] = replace(data, graph=protocol.stream(data.graph))
         except Unavailable as error:
             if not allow_gaps:
                 raise
@@ -207,11 +211,11 @@ def plan(
 
     made = Plan([], [])
     for method, request, task in triples.values():
-        data = loaded[request.label]
-        if isinstance(data, Unavailable):
-            made.gaps.append(Gap(method, request, task, f"the dataset is not available: {data}"))
+        found = loaded[request.label]
+        if isinstance(found, Unavailable):
+            made.gaps.append(Gap(method, request, task, f"the dataset is not available: {found}"))
         else:
-            made.cells += [Cell(method, data, task, seed, conditions) for seed in range(seeds)]
+            made.cells += [Cell(method, found, task, seed, conditions) for seed in range(seeds)]
     return made
 
 

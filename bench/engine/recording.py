@@ -1,9 +1,7 @@
 """Collects a run's outcomes as rows and provenance for the results folder."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from bench.core.outcomes import Outcome, Status
@@ -117,10 +115,7 @@ class Recorder:
         if outcome.status is not Status.OK:
             self.rows["results"].append((*record.name, main, None, status, detail))
             return
-        by_metric = defaultdict(list)
-        for score in outcome.scores:
-            by_metric[score.metric].append(score.value)
-        means = {metric: fmean(values) for metric, values in by_metric.items()}
+        means = outcome.means()
         steps = [score for score in outcome.scores if score.snapshot is not None]
         if scored := {score.snapshot for score in steps if score.metric == main}:
             means["steps_scored"] = len(scored)

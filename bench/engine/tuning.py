@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 from bench.core.errors import BenchError
@@ -38,8 +37,8 @@ def _suggest(trial: Any, name: str, values: Any) -> Any:
 
 def _quality(cell: Cell, outcome: Outcome) -> float | None:
     main = cell.main_metric
-    values = [score.value for score in outcome.scores if score.metric == main.name]
-    return (-1 if main.lower_is_better else 1) * fmean(values) if values else None
+    value = outcome.means().get(main.name)
+    return -value if value and main.lower_is_better else value
 
 
 def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[], None]) -> list[Cell]:
@@ -47,10 +46,8 @@ def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[]
     optuna = require_optuna()
     leaders = [cell for cell in cells if cell.seed == 0 and _space(cell)]
     # Validation is a run on the stream cut short, so the scored steps are out of its reach.
-    heads = {cell.data.label: cell.data for cell in leaders}
-    heads = {
-        label: replace(data, graph=data.graph.head(data.graph.scored_steps.start)) for label, data in heads.items()
-    }
+    whole = {cell.data.label: (cell.data, cell.conditions.protocol) for cell in leaders}
+    heads = {label: replace(data, graph=rules.for_tuning(data.graph)) for label, (data, rules) in whole.items()}
     sampler = optuna.samplers.TPESampler
     studies = {cell.name: optuna.create_study(direction="maximize", sampler=sampler(seed=0)) for cell in leaders}
     best: dict[tuple[str, ...], tuple[float, dict[str, Any]]] = {}

@@ -1,4 +1,4 @@
-"""Running counts over the stream, which the heuristics and fading-rp share."""
+"""Running counts over the stream, which degree-jump and fading-rp share."""
 
 from typing import Any
 
@@ -24,10 +24,6 @@ def faded(memory: Any, decay: float, adjacency: Any) -> Any:
     memory = decay * memory
     memory.resize(adjacency.shape)
     return memory + adjacency
-
-
-def lookup(matrix: Any, u: Array, v: Array) -> Array:
-    return np.asarray(matrix[u, v]) if len(u) else np.empty(0)
 
 
 def jump(degree: Array, usual: Array) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 from bench.core.arrays import Array
 
 # Each fit hands the forest this many times the rows that one tree draws.
-_POOL = 16
+_POOL = 8
 _LARGEST = np.finfo(np.float32).max
 
 

@@ -79,7 +79,7 @@ READERS = {
     "appearances of the source": lambda: lambda u, v: appearances(u),
     "appearances so far": tally,
 }
-SNAPSHOT_PROTOCOLS = list(PROTOCOLS.values())
+SNAPSHOT_PROTOCOLS = [protocol for protocol in PROTOCOLS.values() if not protocol.split]
 GRAPHS = [noise(whole_times=True), noise(whole_times=False)]
 
 

@@ -1,0 +1,110 @@
+"""Feeds an event method the past, run by run, and puts questions to it in between."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array, Growing
+from .errors import ContractError, NotApplicable
+from .event_stream import EventStream, parts_of
+from .events import Events
+from .gate import Conversation
+from .graph import TemporalGraph
+from .parameters import arguments
+from .plugins import Method
+from .questions import Examiner, Scorer, finite
+
+_PERIODS_IN_TRAINING = 100
+
+
+class _Teller:
+    """Keeps a method's stream up to date with the first so many events, and with nothing later."""
+
+    def __init__(self, graph: TemporalGraph) -> None:
+        self.graph, self.told, self.features_told = graph, 0, 0
+        training, validation = graph.splits
+        if not 0 < training <= validation:
+            raise NotApplicable("no event is left to train on")
+        span = float(graph.events.time[training - 1] - graph.events.time[0])
+        # The true count of nodes would tell how many are still to come.
+        most = int(graph.nodes_after[validation]) + 2 * (len(graph.events) - validation) + 1
+        splits = self.events(0, training), self.events(training, validation)
+        self.stream = EventStream(*splits, most, span / _PERIODS_IN_TRAINING or 1.0)
+        width = graph.node_features.values.shape[1]
+        self.latest, self.shown = np.zeros((len(graph.names), width), np.float32), Growing(width)
+
+    def events(self, start: int, stop: int) -> Events:
+        events = self.graph.events.take(slice(start, stop))
+        return replace(events, source=events.source.astype(np.int64), target=events.target.astype(np.int64))
+
+    def _show_features(self, stop: int, before: int, now: int) -> None:
+        shown, rows, times = self.shown.to(now + 1), self.graph.node_features, self.graph.events.time
+        self.stream.node_features = shown
+        if shown.shape[1]:
+            known = int(np.searchsorted(rows.time, times[stop])) if stop < len(times) else len(rows.time)
+            fresh, self.features_told = rows.take(slice(self.features_told, known)), known
+            self.latest[fresh.node] = fresh.values
+            changed = np.concatenate([np.arange(before, now), fresh.node[fresh.node < before]])
+            shown[changed] = self.latest[changed]
+
+    def tell(self, stop: int) -> Events:
+        before, now = int(self.graph.nodes_after[self.told]), int(self.graph.nodes_after[stop])
+        self.stream.num_nodes = now
+        self.stream.names += self.graph.names[before:now]
+        self._show_features(stop, before, now)
+        start, self.told = self.told, stop
+        return self.events(start, stop)
+
+
+class EventFeed:
+    """One run of an event method. `seconds` has the time spent in it, per turn."""
+
+    def __init__(self, method: Method, values: Mapping[str, Any], rng: np.random.Generator) -> None:
+        self.method, self.values, self.rng = method, values, rng
+        self.seconds: list[float] = []
+        self.examiner = Examiner()
+
+    def _answers(self, graph: TemporalGraph, stops: Iterable[int]) -> Iterator[tuple[int, Scorer, Scorer | None]]:
+        teller, keywords = _Teller(graph), arguments(self.method.function, Method.given, self.values)
+        start = partial(self.method, teller.stream, self.rng, **keywords)
+        conversation = Conversation(teller.stream, start, "turn", self.seconds)
+        for index, stop in enumerate(stops):
+            if stop < max(teller.told, graph.splits[1]):
+                raise ContractError("A task can ask only after the validation split, and never go back in time.")
+            yield int(graph.nodes_after[stop]), *parts_of(conversation.answer(teller.tell(stop), index))
+
+    def _timed(self, score: Scorer, *columns: Array) -> Array:
+        began = time.perf_counter()
+        scores = score(*columns)
+        self.seconds[-1] += time.perf_counter() - began
+        return scores
+
+    def _ask(self, score: Scorer, known: int, source: Array, target: Array, when: Array) -> Array:
+        # A new node's own number would tell how soon it appears, and a repeat that a pair is the true one.
+        source, target = np.minimum(source, known, dtype=np.int64), np.minimum(target, known, dtype=np.int64)
+        moments, moment = (when[:1], 0) if (when == when[0]).all() else np.unique(when, return_inverse=True)
+        shape = (len(moments), known + 1, known + 1)
+        keys, places = np.unique(np.ravel_multi_index((moment, source, target), shape), return_inverse=True)
+        moment, source, target = np.unravel_index(keys, shape)
+        return self.examiner.ask(partial(self._timed, score), source, target, moments[moment])[places]
+
+    def scorers(self, graph: TemporalGraph, stops: Iterable[int]) -> Iterator[Scorer]:
+        """For each of the rising `stops`, `score(source, target, time)` once that many events have been told."""
+        for known, score, _ in self._answers(graph, stops):
+            yield partial(self._ask, score, known)
+
+    def vectors(self, graph: TemporalGraph, snapshots: list[int]) -> Iterator[Array]:
+        """The vectors of each of these snapshots' active nodes, once it has ended."""
+        stops = [int(graph.bounds[index + 1]) for index in snapshots]
+        for index, stop, (_, _, vectors) in zip(snapshots, stops, self._answers(graph, stops), strict=True):
+            if vectors is None:
+                raise NotApplicable("it scores pairs and has no vectors")
+            nodes, moment = graph.active(index).astype(np.int64), np.nextafter(graph.events.time[stop - 1], np.inf)
+            rows = finite(vectors(nodes, np.full(len(nodes), moment)), "The result of vectors()", np.float32)
+            if rows.ndim != 2 or len(rows) != len(nodes):
+                raise ContractError(f"vectors() gave shape {rows.shape} for {len(nodes)} nodes.")
+            yield rows

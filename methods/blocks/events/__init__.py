@@ -1,0 +1,1 @@
+"""What event methods build on."""
