@@ -1,7 +1,7 @@
 """Conformance checks for any method, each named for the property that it tests."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +9,17 @@ import numpy as np
 from bench.core.arrays import Array
 from bench.core.block_model import block_model
 from bench.core.errors import ContractError, ReadAhead, describe
-from bench.core.evaluation import Evaluation
-from bench.core.feed import Feed, matrices, snapshots_of
-from bench.core.graph import Snapshot, TemporalGraph
-from bench.core.plugins import Method, Task
-from bench.core.protocols import PAPER
-from bench.core.questions import NotFinite
-from bench.discovery.registry import choose_one
+from bench.core.feed import snapshots_of
+from bench.core.outcomes import Outcome, Score, Status
+from bench.core.plugins import Kind, Method, Task
+from bench.core.protocols import DYGLIB, PAPER
+from bench.core.questions import NotFinite, ReadsCompany
+from bench.discovery.registry import choose_one, registered
+
+from .subjects import Subject, conversations, swelling_snapshots
+
+# Scores may differ by this share of their range, as batches of another size round differently in bfloat16.
+_ROUNDING = 0.01
 
 
 class Verdict(NamedTuple):
@@ -27,23 +31,6 @@ class Verdict(NamedTuple):
 
 class Skipped(Exception):
     pass
-
-
-@dataclass
-class Subject:
-    """A method under test, and its answers on a small stream."""
-
-    method: Method
-    values: dict[str, Any]
-    graph: TemporalGraph
-
-    def answers(self, snapshots: Iterable[Snapshot]) -> list[Array]:
-        feed = Feed(self.method, self.values, np.random.default_rng(0))
-        if self.method.kind.has_vectors:
-            return [matrix.copy() for matrix in matrices(feed.updates(snapshots))]
-        snapshots = list(snapshots)
-        pairs = (np.triu_indices(snapshot.num_nodes, 1) for snapshot in snapshots)
-        return [score(u, v) for score, (u, v) in zip(feed.scorers(snapshots), pairs, strict=True)]
 
 
 def _require(holds: Any, remedy: str) -> None:
@@ -59,15 +46,21 @@ def _is_write(error: Exception) -> bool:
     return isinstance(error, ValueError) and "read-only" in str(error)
 
 
+def _needs_snapshots(subject: Subject) -> None:
+    if subject.method.kind is Kind.EVENT_SCORER:
+        raise Skipped("it takes events")
+
+
 def same_seed_same_answer(subject: Subject) -> None:
     _require(
-        _same(*(subject.answers(snapshots_of(subject.graph)) for _ in range(2))),
+        _same(subject.answers(), subject.answers()),
         "Two runs with one seed differ. Draw all randomness from `rng`, seed libraries with "
         "int(rng.integers(2**31)), and keep no state outside the function.",
     )
 
 
 def input_untouched(subject: Subject) -> None:
+    _needs_snapshots(subject)
     given = list(snapshots_of(subject.graph))
     subject.answers(given)
     for used, fresh in zip(given, snapshots_of(subject.graph), strict=True):
@@ -75,7 +68,24 @@ def input_untouched(subject: Subject) -> None:
         _require(_same(*arrays), f"Snapshot {used.index} was changed. Work on graph.adjacency.copy().")
 
 
+def scores_stand_alone(subject: Subject) -> None:
+    if subject.method.kind.has_vectors:
+        raise Skipped("it gives vectors")
+    rng = np.random.default_rng(0)
+    for score, question in subject.turns():
+        whole, again = score(*question), score(*question)
+        # Few pairs, from the low end, change every count, mean and range that a scorer might take.
+        some = rng.choice(np.argsort(whole)[: len(whole) // 2], len(whole) // 8, replace=False)
+        moved = np.abs(score(*(column[some] for column in question)) - again[some]).mean()
+        _require(
+            moved <= 2 * np.abs(whole - again).mean() + _ROUNDING * np.ptp(whole) + 1e-5 * np.abs(whole).max(),
+            "A pair's score depends on the pairs asked with it. Score each from the past alone: count and "
+            "normalise nothing within a question, and put batch normalisation in eval mode.",
+        )
+
+
 def empty_snapshots(subject: Subject) -> None:
+    _needs_snapshots(subject)
     bounds = subject.graph.bounds
     try:
         subject.answers(snapshots_of(replace(subject.graph, bounds=bounds[[0, 1, 1, 1, 2, 3, 3]])))
@@ -86,49 +96,57 @@ def empty_snapshots(subject: Subject) -> None:
 
 
 def new_nodes(subject: Subject) -> None:
-    tiny = block_model(nodes=4, snapshots=1, communities=1, degree=3)
-    larger = [block_model(nodes=size, snapshots=1, degree=4, seed=size) for size in (30, 70)]
-    sizes = np.maximum.accumulate([len(graph.names) for graph in (tiny, *larger, tiny)])
-    stream = [
-        replace(graph, events=replace(graph.events, time=graph.events.time + index)).snapshot(0)
-        for index, graph in enumerate((tiny, *larger, tiny))
-    ]
-    for snapshot, size in zip(stream, sizes, strict=True):
-        snapshot.adjacency.resize((size, size))
+    by_event = subject.method.kind is Kind.EVENT_SCORER
     try:
-        subject.answers(replace(each, index=t, num_nodes=int(sizes[t])) for t, each in enumerate(stream))
+        if by_event:
+            graph = subject.protocol.stream(conversations(400, 200))
+            stops, last = [graph.splits[1], len(graph.events) - 1], len(graph.names) - 1
+            for score, stop in zip(subject.evaluation(graph).event_scorers(stops), stops, strict=True):
+                score(np.array([0, last, last + 1]), np.array([last, 0, last + 1]), graph.events.time[[stop] * 3])
+        else:
+            subject.answers(swelling_snapshots())
     except Exception as error:
-        raise ContractError(
-            f"{describe(error)} Nodes arrive and leave: grow your arrays to graph.num_nodes at each snapshot."
-        ) from error
+        remedy = (
+            "Nodes arrive, and a question calls an unseen one stream.num_nodes: give arrays stream.max_nodes rows."
+            if by_event
+            else "Nodes arrive and leave: grow your arrays to graph.num_nodes at each snapshot."
+        )
+        raise ContractError(f"{describe(error)} {remedy}") from error
+
+
+def _scores_above_chance(subject: Subject) -> str:
+    method = subject.method
+    if method.kind is Kind.EVENT_SCORER:
+        protocol, graph = DYGLIB, DYGLIB.stream(conversations(60, 2000))
+    else:
+        protocol, graph = PAPER, block_model(nodes=150, snapshots=6, degree=16, mixing=0.05, drift=0)
+    by_event = (name for name, entry in registered(Task).items() if entry.plugin.takes != "snapshots")
+    task = choose_one(Task, method.scores or next(by_event)).plugin
+    found = task(subject.evaluation(task.stream(graph, 0, protocol, {}), protocol=protocol))
+    main = task.metrics_under(protocol)[0].name
+    mean = Outcome(Status.OK, scores=[item for item in found if isinstance(item, Score)]).means()[main]
+    _require(mean > 0.6, f"It scores {mean:.2f}, and chance is 0.5. Likelier pairs need higher scores.")
+    return f"{main} {mean:.2f}, chance 0.50"
 
 
 def better_than_chance(subject: Subject) -> str:
-    if subject.method.baseline:
-        raise Skipped("a baseline may be at chance")
-    graph = block_model(nodes=150, snapshots=6, degree=16, mixing=0.05, drift=0)
-    feed = Feed(subject.method, subject.values, np.random.default_rng(0))
-    remedy = "Check that row i belongs to graph.active[i], or to node i, and that training runs."
-    if subject.method.scores:
-        task = choose_one(Task, subject.method.scores).plugin
-        graph = task.stream(graph, 0, PAPER, {})
-        scores = task(
-            Evaluation(graph, 0, PAPER, subject.method.kind, scorers=lambda: feed.scorers(snapshots_of(graph)))
-        )
-        main = task.metrics_under(PAPER)[0].name
-        mean = np.mean([value for _, metric, value in scores if metric == main])
-        _require(mean > 0.6, f"It scores {mean:.2f}, and chance is 0.5. Likelier pairs need higher scores.")
-        return f"{main} {mean:.2f}, chance 0.50"
-
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_score
     from sklearn.preprocessing import scale
 
-    *_, last = matrices(feed.updates(snapshots_of(graph)))
-    nodes = graph.active(len(graph) - 1)
+    if subject.method.baseline:
+        raise Skipped("a baseline may be at chance")
+    if not subject.method.kind.has_vectors:
+        return _scores_above_chance(subject)
+    graph = block_model(nodes=150, snapshots=6, degree=16, mixing=0.05, drift=0)
+    last, nodes = subject.answers(snapshots_of(graph))[-1], graph.active(len(graph) - 1)
     features, classes = scale(last[nodes].astype(float)), graph.labels_at(len(graph) - 1)[nodes]
     mean = cross_val_score(LogisticRegression(max_iter=1000), features, classes, scoring="balanced_accuracy").mean()
-    _require(mean > 0.6, f"It finds planted communities with accuracy {mean:.2f}; chance is 0.33. {remedy}")
+    _require(
+        mean > 0.6,
+        f"It finds planted communities with accuracy {mean:.2f}; chance is 0.33. "
+        "Check that row i belongs to graph.active[i], or to node i, and that training runs.",
+    )
     return f"accuracy {mean:.2f} on planted communities, chance 0.33"
 
 
@@ -139,26 +157,30 @@ CHECKS: dict[str, Callable[[Subject], str | None] | None] = {
     "same seed, same answer": same_seed_same_answer,
     "input untouched": input_untouched,
     "no reading ahead": None,
+    "scores stand alone": scores_stand_alone,
     "empty snapshots": empty_snapshots,
     "new nodes": new_nodes,
     "better than chance": better_than_chance,
 }
+_BREAKS: dict[type, str] = {
+    ReadAhead: "no reading ahead",
+    NotFinite: "finite values",
+    ReadsCompany: "scores stand alone",
+}
 
 
 def _broken_property(error: Exception) -> str:
-    if isinstance(error, ReadAhead):
-        return "no reading ahead"
-    return "finite values" if isinstance(error, NotFinite) else "input untouched" if _is_write(error) else "shape"
+    return "input untouched" if _is_write(error) else _BREAKS.get(type(error), "shape")
 
 
 def verdicts(method: Any) -> Iterator[Verdict]:
     choice = choose_one(Method, method)
-    graph = block_model(nodes=40, snapshots=4, degree=12, churn=0)
+    graph = Subject.stream_for(choice.plugin)
     subject = Subject(choice.plugin, choice.values(history=graph.history), graph)
     with choice.entry.sources.importable():
         fault = None
         try:
-            subject.answers(snapshots_of(graph))
+            subject.answers()
         except Exception as error:
             fault = error
         for name, test in CHECKS.items():

@@ -37,6 +37,14 @@ def answering(make):
     return method
 
 
+def scoring(score):
+    return bench.method(answering(lambda graph: score), scores="link-prediction")
+
+
+def event_method(score):
+    return bench.method(answering(lambda events: score), takes="events")
+
+
 def writes(snapshots, rng):
     for graph in snapshots:
         graph.adjacency.data[:] = 2
@@ -106,6 +114,13 @@ def test_a_graph_held_on_the_gate_itself_would_be_seen(hold):
         (answering(lambda graph: np.random.rand(graph.num_nodes, 2)), "same seed, same answer", "from `rng`"),
         (writes, "input untouched", "copy()"),
         (collects, "no reading ahead", "Yield once per snapshot"),
+        (scoring(lambda u, v: np.bincount(u)[u]), "scores stand alone", "pairs asked with it"),
+        (scoring(lambda u, v: (u + v) / (u + v).max()), "scores stand alone", "normalise nothing"),
+        (event_method(lambda u, v, t: u - u.mean()), "scores stand alone", "normalise nothing"),
+        (event_method(lambda u, v, t: np.ones(3)), "shape", "gave shape (3,)"),
+        (event_method(None), "shape", "must yield a function"),
+        (event_method(lambda u, v, t: np.arange(30)[u]), "new nodes", "max_nodes"),
+        (event_method(lambda u, v, t: 0 * t), "better than chance", "higher scores"),
         (answering(lambda graph: np.full((graph.num_nodes, 2), graph.active.max())), "empty snapshots", "no edges"),
         (fixed_nodes, "new nodes", "grow your arrays"),
         (answering(lambda graph: np.ones((graph.num_nodes, 2))), "better than chance", "row i belongs"),

@@ -34,7 +34,12 @@ def named(graph, keys):
 def test_ties_favour_nobody():
     positive, negative = np.ones(1), np.ones(9)
     assert (auc(positive, negative), average_precision(positive, negative)) == (0.5, 0.1)
-    assert rank_metrics(ranks(positive, negative[None])) == {"mrr": [2 / 11], "hits_1": [0], "hits_3": [0], "hits_10": [1]}
+    assert rank_metrics(ranks(positive, negative[None])) == {
+        "mrr": [2 / 11],
+        "hits_1": [0],
+        "hits_3": [0],
+        "hits_10": [1],
+    }
 
 
 def test_mrr_does_not_depend_on_the_batch():
