@@ -59,7 +59,7 @@ radoslaw = downloaded(
     ],
     WEIGHT_THEN_TIME,
     Cut("7d"),
-    credits.RADOSLAW,
+    credits.both(credits.RADOSLAW, credits.NETWORK_REPOSITORY),
 )
 contact = downloaded(
     "contact",
@@ -77,7 +77,7 @@ contact = downloaded(
     ],
     WEIGHT_THEN_TIME,
     Cut("2h", drop_empty=True),
-    credits.CONTACT,
+    credits.both(credits.CONTACT, credits.NETWORK_REPOSITORY),
 )
 ubuntu = downloaded(
     "ubuntu",
@@ -148,7 +148,7 @@ email_eu = downloaded(
 bitcoin_otc = downloaded(
     "bitcoin-otc",
     "Bitcoin-OTC",
-    "Ratings between Bitcoin traders, without their sign.",
+    "Ratings between Bitcoin traders; a negative one is an event to find.",
     [
         Download(
             "soc-sign-bitcoinotc.csv.gz",
@@ -156,7 +156,7 @@ bitcoin_otc = downloaded(
             "76bd9d8f1d3ff9a1813d9fc8e6902a0ee4d0a2f8c1003842dbc9ec79149ab60c",
         )
     ],
-    edge_list("source,target,_,time"),
+    edge_list("source,target,label,time"),
     Cut("60d"),
     credits.BITCOIN,
 )
@@ -211,7 +211,7 @@ primary_school = downloaded(
     ],
     TIME_FIRST,
     Cut("1h", drop_empty=True, history=5),
-    credits.PRIMARY_SCHOOL,
+    credits.both(credits.SCHOOL_CLOSURE, credits.PRIMARY_SCHOOL),
     "CC BY-NC-SA 3.0",
 )
 high_school = downloaded(

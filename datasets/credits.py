@@ -2,6 +2,11 @@
 
 from bench.core.bibtex import entry
 
+
+def both(first: str, second: str) -> str:
+    return f"{first}\n\n{second}"
+
+
 NETWORK_REPOSITORY = entry(
     "Rossi, Ryan A. and Ahmed, Nesreen K.",
     2015,
@@ -52,6 +57,12 @@ PRIMARY_SCHOOL = entry(
     2011,
     "High-Resolution Measurements of Face-to-Face Contact Patterns in a Primary School",
     journal="PLoS ONE",
+)
+SCHOOL_CLOSURE = entry(
+    "Gemmetto, Valerio and Barrat, Alain and Cattuto, Ciro",
+    2014,
+    "Mitigation of Infectious Disease at School: Targeted Class Closure vs School Closure",
+    journal="BMC Infectious Diseases",
 )
 HIGH_SCHOOL = entry(
     "Mastrandrea, Rossana and Fournet, Julie and Barrat, Alain",

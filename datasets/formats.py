@@ -1,14 +1,13 @@
 """How each kind of catalogue file becomes a graph. The readers load on first use, as they need pandas."""
 
 import importlib.util
-import itertools
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from bench import dataset
-from bench.core.errors import existing
+from bench.core.errors import BenchError, existing
 from bench.core.graph import TemporalGraph
 from bench.data.options import Cut, DataOptions
 
@@ -17,17 +16,20 @@ from .downloads import Download
 Format = Callable[[list[Path], Cut], TemporalGraph]
 
 
-def _options(cut: Cut, columns: str | None = None) -> DataOptions:
-    return DataOptions(**asdict(cut), columns=columns)
+def _options(cut: Cut, columns: str | None = None, bipartite: bool = False) -> DataOptions:
+    """Nothing is left to a guess, which could change."""
+    return DataOptions(**asdict(cut), columns=columns, times="numbers", bipartite=bipartite)
 
 
 def edge_list(columns: str) -> Format:
     """An edge list and, if there is a second file, its labels."""
 
     def build(files: list[Path], cut: Cut) -> TemporalGraph:
+        from bench.data.nodes import read_labels
         from bench.data.reading import read
 
-        return read(files[0], _options(cut, columns), *files[1:])
+        labels = [read_labels(file, whole=False) for file in files[1:]]
+        return read(files[0], _options(cut, columns=columns), *labels)
 
     return build
 
@@ -35,11 +37,11 @@ def edge_list(columns: str) -> Format:
 def daily_files(days: int) -> Format:
     def build(files: list[Path], cut: Cut) -> TemporalGraph:
         from bench.data.assembling import assemble
-        from bench.data.reading import joined, snapshot_file
-        from bench.data.rows import tar_members
+        from bench.data.containers import members
+        from bench.data.parts import read_parts
 
-        parts = [snapshot_file(data, name) for name, data in itertools.islice(tar_members(files[0]), days)]
-        return assemble(joined(files[0].name, parts), _options(cut), given=len(parts))
+        options = _options(cut, columns="source,target")
+        return assemble(read_parts(members(files[0])[:days], files[0].name, options), options)
 
     return build
 
@@ -47,14 +49,35 @@ def daily_files(days: int) -> Format:
 def zipped(edges: str, labels: str) -> Format:
     def build(files: list[Path], cut: Cut) -> TemporalGraph:
         from bench.data.assembling import assemble
-        from bench.data.columns import from_text
-        from bench.data.layout import EDGES, LABELS
-        from bench.data.rows import read_bytes
+        from bench.data.containers import members
+        from bench.data.nodes import read_labels
+        from bench.data.reading import from_files
 
-        events, classes = (read_bytes(files[0], member).decode() for member in (edges, labels))
-        return assemble(
-            from_text(events, EDGES, edges, "source,target,time"), _options(cut), from_text(classes, LABELS, labels)
-        )
+        inside = {str(file.path): file for file in members(files[0])}
+        options = _options(cut, columns="source,target,time")
+        source = from_files([inside[edges]], inside[edges].name, options)
+        return assemble(source._replace(labels=read_labels(inside[labels])), options)
+
+    return build
+
+
+def event_stream(nodes: int, events: int, bipartite: bool = False) -> Format:
+    """A table of DyGLib's with its arrays, which must have the published counts."""
+
+    def build(files: list[Path], cut: Cut) -> TemporalGraph:
+        from bench.data.assembling import assemble
+        from bench.data.containers import members
+        from bench.data.reading import from_files
+
+        options = _options(cut, bipartite=bipartite)
+        inside = [member for file in files for member in members(file)]
+        graph = assemble(from_files(inside, str(files[0]), options), options)
+        if (graph.notes["nodes"], graph.notes["events"]) != (nodes, events):
+            raise BenchError(
+                f"{files[0]} has {graph.notes['nodes']:,} nodes and {graph.notes['events']:,} events, not the "
+                f"published {nodes:,} and {events:,}. Delete it to fetch it again, or name it with -d to use it anyway."
+            )
+        return graph
 
     return build
 
@@ -83,32 +106,6 @@ def bundled(edges: str, cut: Cut, labels: str | None = None, years: range | None
     else:
         events["time"] = pd.to_datetime(events["time"], format="%m/%d/%y %I:%M %p")
     return read(events, _options(cut), labels and folder / labels)
-
-
-def event_stream(*, bipartite: bool = False, labelled: bool = False) -> Format:
-    """A table of DyGLib's and, if there is a second file, its events' features."""
-
-    def build(files: list[Path], cut: Cut) -> TemporalGraph:
-        import io
-
-        import numpy as np
-        import pandas as pd
-
-        from bench.data.assembling import assemble
-        from bench.data.columns import from_frame
-        from bench.data.layout import EDGES
-        from bench.data.rows import read_bytes
-
-        table = pd.read_csv(files[0])
-        columns = from_frame(table, EDGES, files[0].name)
-        columns.bipartite = bipartite
-        if labelled:
-            columns.event_labels = table["label"].to_numpy(np.int8)
-        if files[1:]:
-            columns.features = np.load(io.BytesIO(read_bytes(files[1])))[table["idx"]].astype(np.float32)
-        return assemble(columns, _options(cut))
-
-    return build
 
 
 def downloaded(

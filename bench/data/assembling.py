@@ -1,7 +1,8 @@
 """From columns of names and times to a graph that does not depend on the order of the rows."""
 
-from dataclasses import replace
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,26 +12,50 @@ import pyarrow.compute as pc
 from bench.core.arrays import Array, distinct
 from bench.core.errors import BenchError
 from bench.core.events import Events
-from bench.core.graph import UNLABELLED, TemporalGraph, Truth
+from bench.core.graph import TemporalGraph, Truth
 
-from . import values
-from .columns import Columns
-from .cutting import Periods, periods
-from .layout import MARKERS
+from . import checks, event_labels, features, nodes
+from .columns import ROLES, Columns
+from .cutting import Periods, TooMany, periods, spread
 from .options import DataOptions
+from .roles import REMOVES
+from .times import intervals, times
+from .values import as_names, distinct_texts, weights
 
 
-def _as_names(ids: Any) -> Any:
-    """Where all ids are whole numbers, `7.0` is 7 that has been through a column of floats."""
-    if pc.any(pc.match_substring(ids, ".0")).as_py() and pc.all(pc.match_substring_regex(ids, r"^\d+(\.0+)?$")).as_py():
-        return pc.replace_substring_regex(ids, r"\.0+$", "")
-    return ids
+class Source(NamedTuple):
+    """What was found in the user's data."""
+
+    edges: Columns
+    # The number of snapshots, where the times are their indices already.
+    snapshots: int | None = None
+    labels: Columns | None = None
+    node_features: Columns | None = None
+
+
+@dataclass
+class _Stream:
+    """Events in the file's order. A node is a position in `names`, plus their number on a second side."""
+
+    events: Events
+    labels: Array | None
+    ends: Array | None
+    # Where each event stands among the columns' rows.
+    rows: Array
+    names: Array
+    dated: bool
+    bipartite: bool
+    dropped: Counter[str]
+
+    def keep(self, chosen: Array) -> None:
+        self.events, self.rows = self.events.take(chosen), self.rows[chosen]
+        self.labels, self.ends = (None if part is None else part[chosen] for part in (self.labels, self.ends))
 
 
 def _encoded(columns: Columns) -> tuple[Array, Array, Any]:
     """Sources and targets as positions among the sorted names."""
     ends = pa.chunked_array(columns.cells["source"].chunks + columns.cells["target"].chunks).dictionary_encode()
-    spellings = _as_names(ends.chunks[-1].dictionary).dictionary_encode()
+    spellings = as_names(ends.chunks[-1].dictionary).dictionary_encode()
     names = spellings.dictionary
     order = pc.sort_indices(names).to_numpy()
     rank = np.argsort(order).astype(np.int32)[spellings.indices.to_numpy()]
@@ -38,13 +63,38 @@ def _encoded(columns: Columns) -> tuple[Array, Array, Any]:
     return source, target, names.take(order)
 
 
-def _commented_out(source: Array, target: Array, names: Any) -> Array:
-    """`#ann,bob,3` is a row put aside if `ann` is a node and `#ann` is never a target. Else it is a hashtag."""
-    bare = pc.replace_substring_regex(names, f"^({'|'.join(MARKERS)})", "")
-    aside = pc.and_(pc.not_equal(bare, names), pc.or_(pc.is_in(bare, names), pc.utf8_is_digit(bare)))
-    aside = aside.to_numpy(zero_copy_only=False, writable=True)
-    aside[target] = False
-    return aside[source]
+def _removals(columns: Columns) -> Array:
+    if "change" not in columns.cells:
+        return np.zeros(len(columns), bool)
+    texts, rows = distinct_texts(columns.cells["change"])
+    return (texts.str.lower().isin(REMOVES) | texts.str.match(r"-\d")).to_numpy()[rows]
+
+
+def _stream(columns: Columns, options: DataOptions) -> _Stream:
+    (time, dated), ends = intervals(columns, options) if "end" in columns.cells else (times(columns, options), None)
+    checks.no_rival_time(columns, time, options)
+    weight = weights(columns) if options.weighted and "weight" in columns.cells else np.ones(len(time), np.float32)
+    labels = event_labels.read(columns, options.event_labels) if "label" in columns.cells else columns.event_labels
+    matrix = features.encoded(columns, roles) if (roles := columns.having("feature")) else columns.features
+    source, target, names = _encoded(columns)
+    checks.whole_ids(columns, names)
+    aside = {"comment": checks.commented_out(source, target, names), "removal": _removals(columns)}
+    columns.cells.clear()
+    pa.default_memory_pool().release_unused()
+
+    bipartite = columns.bipartite if options.bipartite is None else options.bipartite
+    if bipartite is None:
+        bipartite = checks.two_sided(columns, source, target, names)
+    events = Events(source, target + np.int32(len(names) * bipartite), time, weight)
+    events = events if matrix is None else replace(events, features=matrix)
+    dropped = columns.dropped + Counter({reason: int(rows.sum()) for reason, rows in aside.items()})
+    spelled = np.array(names.to_pylist(), object)
+    stream = _Stream(events, labels, ends, np.arange(len(time), dtype=np.int32), spelled, dated, bipartite, dropped)
+    if (unwanted := np.logical_or(*aside.values())).any():
+        stream.keep(~unwanted)
+    if not len(stream.events):
+        raise BenchError(f"{columns.name} has only comments and removals.")
+    return stream
 
 
 def _orders(events: Events) -> tuple[Array, Array]:
@@ -57,123 +107,102 @@ def _orders(events: Events) -> tuple[Array, Array]:
     rows = np.sort(order[tied])
     written[tied] = rows = rows[np.argsort(events.time[rows], kind="stable")]
     ties = pa.table({name: getattr(events, name)[rows] for name in ("time", "source", "target", "weight")})
+    if width := events.features.shape[1]:  # never by label, which the order would then give away
+        bits = np.ascontiguousarray(events.features[rows]).view(np.uint32)
+        ties = ties.append_column("features", [np.einsum("ij,j->i", bits, np.arange(1, width + 1, dtype=np.uint32))])
     order[tied] = rows[pc.sort_indices(ties, [(name, "ascending") for name in ties.column_names]).to_numpy()]
     return order, written
 
 
-def _with_labels(
-    graph: TemporalGraph, labels: Columns, times: Array, dated: bool, options: DataOptions
-) -> TemporalGraph:
-    """`times` has the last time of each snapshot. A label with a time holds from the snapshot that reaches it."""
-    frame = pd.DataFrame({role: _as_names(labels.cells[role]).to_pandas() for role in ("node", "label")})
-    frame["time"] = -np.inf
-    if "time" in labels.cells:
-        moments = values.times(labels, options.date_order)
-        if moments.dated != dated and not labels.indexed and moments.values.max() < 1e8:
-            raise BenchError(
-                f"{labels.name}: its times are numbers and the edges' are dates. "
-                "For indices, name the column `snapshot`."
-            )
-        frame["time"], times = moments.values, np.arange(len(graph)) if labels.indexed else times
-    frame = frame.drop_duplicates()
-    if (clash := frame.duplicated(["node", "time"])).any():
-        rows = np.arange(len(labels.cells["node"])) == clash.idxmax()
-        labels.refuse(rows, "node", "has two labels. If labels change, add a `time` or `snapshot` column.")
-    nodes = pd.DataFrame({"node": graph.names, "number": np.arange(len(graph.names))})
-    if graph.target_side is not None:  # an id that both sides use means the source
-        nodes = nodes.iloc[np.argsort(graph.target_side, kind="stable")].drop_duplicates("node")
-    known = frame.merge(nodes, on="node").sort_values(["time", "number"])
-    classes = sorted(set(known["label"]) - {""})
-    if not classes and len(known):
-        raise BenchError(f"{labels.name}: the label column is empty.")
-    if not classes:
-        raise BenchError(
-            f"{labels.name} labels no node of the graph: "
-            f"it has {frame['node'].iloc[0]!r}, the graph {graph.names[0]!r}."
-        )
-    codes = known["label"].map({name: code for code, name in enumerate(classes)}).fillna(UNLABELLED)
-    rows = np.column_stack([np.searchsorted(times, known["time"]), known["number"], codes]).astype(np.int32)
-    if unused := frame["node"].nunique() - known["node"].nunique():
-        graph.notes["dropped"]["labelled node with no edge"] = unused
-    return replace(graph, truth=Truth(classes, rows))
+def _cut(stream: _Stream, order: Array, columns: Columns, options: DataOptions) -> Periods:
+    time = stream.events.time[order]
+    try:
+        cut = periods(time, stream.dated, options)
+    except TooMany:
+        checks.no_stray_time(columns, time, stream.rows[order], stream.dated)
+        raise
+    harmless = options.equal_count or (options.drop_empty and not str(options.snapshots or 0).isdecimal())
+    if not harmless and 2 * np.count_nonzero(np.bincount(cut.numbers)) <= len(cut.openings):
+        checks.no_stray_time(columns, time, stream.rows[order], stream.dated)
+    return cut
 
 
-def assemble(
-    columns: Columns, options: DataOptions, labels: Columns | None = None, given: int | None = None
-) -> TemporalGraph:
-    """`given` is the number of snapshots, where the times are their indices already."""
-    values.require_rows(columns)
-    time, dated = values.times(columns, options.date_order)
-    weight = (
-        values.weights(columns) if options.weighted and "weight" in columns.cells else np.ones(len(time), np.float32)
-    )
-    source, target, names = _encoded(columns)
-    columns.cells.clear()
-    pa.default_memory_pool().release_unused()
-    bipartite, dropped = options.bipartite or columns.bipartite, +columns.dropped
-    events, aside = Events(source, target, time, weight), _commented_out(source, target, names)
-    marks = columns.event_labels
-    if columns.features is not None:
-        events = replace(events, features=columns.features)
-    if aside.any():
-        events, dropped["comment"] = events.take(~aside), dropped["comment"] + int(aside.sum())
-        marks = None if marks is None else marks[~aside]
-    events = replace(events, target=events.target + np.int32(len(names) * bipartite))
-    del source, target, time, weight
-    as_read = {
-        "nodes": int(np.count_nonzero(np.bincount(np.concatenate([events.source, events.target])))),
-        "events": len(events.time),
+def _notes(stream: _Stream, columns: Columns, options: DataOptions) -> dict[str, Any]:
+    used = {role: place for role, place in columns.places.items() if role != "weight" or options.weighted}
+    titles = [heading or f"column {place + 1}" for place, heading in enumerate(columns.headings)]
+    roles = [f"{titles[used[role]]} as {role}" for role in ROLES if role in used]
+    indexed = any(columns.headings) and not columns.headings[0]  # by the DataFrame that it was saved from
+    ends = np.concatenate([stream.events.source, stream.events.target])
+    return {
+        "nodes": int(np.count_nonzero(np.bincount(ends))),
+        "events": len(stream.events),
+        "dated": stream.dated,
+        "inferred": columns.inferred | ({"columns": ", ".join(roles)} if roles else {}),
+        "unused_columns": [titles[place] for place in range(indexed, len(titles)) if place not in used.values()],
     }
-    if not len(events.time):
-        raise BenchError(f"{columns.name} has only comments.")
-    order, written = _orders(events)
-    cut = (
-        Periods(events.time[order].astype(int), given, "as given")
-        if given and not options.snapshots
-        else periods(events.time[order], dated, options)
-    )
 
-    useless = {"self-loop": events.source == events.target}
-    useless["zero weight"] = (events.weight == 0) & ~useless["self-loop"]
-    dropped.update({reason: int(rows.sum()) for reason, rows in useless.items() if rows.any()})
-    kept = ~np.logical_or(*useless.values())[order]
+
+def _graph(
+    stream: _Stream, rows: Array, bounds: Array, notes: dict[str, Any], source: Source, options: DataOptions
+) -> TemporalGraph:
+    """The graph of these events, with its nodes numbered by first appearance."""
+    events = stream.events.take(rows)
+    numbers, first = pd.factorize(np.column_stack([events.source, events.target]).ravel())
+    graph = TemporalGraph(
+        replace(events, source=numbers[::2].astype(np.int32), target=numbers[1::2].astype(np.int32)),
+        bounds,
+        stream.names[first % len(stream.names)].tolist(),
+        options.directed,
+        options.weighted,
+        options.cumulative,
+        options.history,
+        target_side=first >= len(stream.names) if stream.bipartite else None,
+        truth=Truth(event_labels=None if stream.labels is None else stream.labels[rows]),
+        notes=notes,
+    )
+    if source.labels is not None:
+        graph = nodes.with_labels(graph, source.labels, options)
+    if source.node_features is not None:
+        graph = nodes.with_features(graph, source.node_features, options)
+    if graph.target_side is not None and len(set(graph.names)) < len(graph.names):
+        sides = np.where(graph.target_side, "target", "source")
+        graph = replace(graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)])
+    return graph
+
+
+def assemble(source: Source, options: DataOptions) -> TemporalGraph:
+    columns = source.edges
+    stream = _stream(columns, options)
+    notes = _notes(stream, columns, options)
+    if stream.ends is not None:
+        rows, time, cut = spread(stream.events.time, stream.ends, stream.dated, options)
+        stream.keep(rows)
+        stream.events = replace(stream.events, time=time)
+    events = stream.events
+    order, written = _orders(events)
+    if stream.ends is not None:
+        cut = cut._replace(numbers=np.sort(cut.numbers))
+    elif source.snapshots and not options.snapshots:
+        cut = Periods(events.time[order].astype(int), np.arange(source.snapshots), "as given")
+    else:
+        cut = _cut(stream, order, columns, options)
+    notes["cut"] = cut.words + ", without empty ones" * options.drop_empty
+
+    loops, weightless = events.source == events.target, events.weight == 0
+    kept = ~(loops | weightless)[order]
     if not kept.any():
         raise BenchError(
             f"{columns.name} has no edge between two different nodes. "
             "If its two columns count separately, add --bipartite."
         )
-    shown = distinct(cut.numbers[kept]) if options.drop_empty else np.arange(cut.total)
-    spelled = np.array(names.to_pylist(), object)
+    shown = distinct(cut.numbers[kept]) if options.drop_empty else np.arange(len(cut.openings))
 
-    def graph_of(order: Array, kept: Array) -> TemporalGraph:
-        chosen = events.take(order[kept])
-        bounds = np.concatenate([[0], np.searchsorted(cut.numbers[kept], shown[:-1], "right"), [len(chosen)]])
-        numbers, first = pd.factorize(np.column_stack([chosen.source, chosen.target]).ravel())
-        graph = TemporalGraph(
-            replace(chosen, source=numbers[::2].astype(np.int32), target=numbers[1::2].astype(np.int32)),
-            bounds,
-            spelled[first % len(names)].tolist(),
-            options.directed,
-            options.weighted,
-            options.cumulative,
-            options.history,
-            target_side=first >= len(names) if bipartite else None,
-            notes=as_read | {"dropped": dict(dropped), "cut": cut.words + ", without empty ones" * options.drop_empty},
-        )
-        graph.notes["inferred"] = columns.inferred | {"times": "dates" if dated else "numbers"}
-        if labels:
-            last = np.concatenate([[-np.inf], chosen.time])[bounds[1:]]
-            graph = _with_labels(graph, labels, last, dated, options)
-        if marks is not None:
-            graph = replace(graph, truth=replace(graph.truth, event_labels=marks[order[kept]]))
-        if graph.target_side is not None and len(set(graph.names)) < len(graph.names):
-            sides = np.where(graph.target_side, "target", "source")
-            graph = replace(graph, names=[f"{side}:{name}" for side, name in zip(sides, graph.names, strict=True)])
-        return graph
+    def graph_of(order: Array, kept: Array, dropped: dict[str, Array]) -> TemporalGraph:
+        bounds = np.concatenate([[0], np.searchsorted(cut.numbers[kept], shown[:-1], "right"), [kept.sum()]])
+        counts = stream.dropped + Counter({reason: int(rows.sum()) for reason, rows in dropped.items()})
+        return _graph(stream, order[kept], bounds, notes | {"dropped": dict(counts)}, source, options)
 
-    graph, weighty = graph_of(order, kept), events.weight[written] != 0
-    if np.array_equal(order[kept], written[weighty]):
+    graph = graph_of(order, kept, {"self-loop": loops, "zero weight": weightless & ~loops})
+    if np.array_equal(order[kept], written[~weightless[written]]):
         return graph
-    recorded = graph_of(written, weighty)
-    recorded.notes["dropped"].pop("self-loop", None)
-    return replace(graph, recorded=recorded)
+    return replace(graph, recorded=graph_of(written, ~weightless[written], {"zero weight": weightless}))

@@ -28,8 +28,14 @@ class Cut:
 @dataclass(frozen=True)
 class DataOptions(Cut):
     columns: str | None = _option(None, "The columns in order, as in time,source,target,_,weight. _ skips one.")
-    date_order: Literal["day-first", "month-first"] | None = _option(
-        None, "day-first or month-first, for dates such as 03/04/2020."
+    date_order: Literal["day-first", "month-first", "year-first"] | None = _option(
+        None, "day-first, month-first or year-first, for dates such as 03/04/20."
     )
-    bipartite: bool = _option(False, "Sources and targets are two separate sets of nodes.")
+    times: Literal["numbers", "serial-days"] | None = _option(
+        None, "numbers or serial-days (a spreadsheet's dates), for numbers that look like dates."
+    )
+    bipartite: bool | None = _option(None, "Whether sources and targets are two separate sets of nodes.")
     labels: str | None = _option(None, "A file of node, label and, if labels change, time.")
+    node_features: str | None = _option(None, "A file of node, its features and, if they change, time.")
+    event_features: str | None = _option(None, "Columns that describe each event, by heading or by number from 1.")
+    event_labels: str | None = _option(None, "The column that labels events, or a rule such as 'rating<3'.")

@@ -1,6 +1,7 @@
 """Turns whatever stands for a dataset (a name, a path, a function, a table) into a graph."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +18,8 @@ from bench.store.files import key
 from .registry import Choice, choose, is_path, registered
 
 _OPTIONS = parameters.declared(lambda options=DataOptions(): None, 0)
-_ARCHIVE_SUFFIXES = {".gz", ".bz2", ".zst", ".zip"}
+_ARCHIVE_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
+_NAMED = re.compile(r"([^=\[\]/]*[^=\[\]/\s])\s*=\s*(\S.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,23 @@ def _read(source: Any, settings: Mapping[str, Any]) -> TemporalGraph:
     if isinstance(source, TemporalGraph):
         return source
     settings = dict(settings)
-    labels = settings.pop("labels", None)  # from Python, it may be a table or a mapping
-    if isinstance(settings.get("columns"), list | tuple):
-        settings["columns"] = ",".join(settings["columns"])
+    # From Python, these may be tables or mappings.
+    labels, node_features = settings.pop("labels", None), settings.pop("node_features", None)
+    for name in ("columns", "event_features", "event_labels"):
+        if isinstance(value := settings.get(name), list | tuple | range | int):
+            settings[name] = str(value) if isinstance(value, int) else ",".join(map(str, value)) or None
+        elif not isinstance(value, str | None):
+            raise BenchError(f"{name} takes the names of columns, not a {type(value).__name__}.")
     options = DataOptions(**parameters.validate("data", _OPTIONS, settings))
-    return read(source, options, labels)
+    return read(source, options, labels, node_features)
+
+
+def _scored_as_asked(graph: TemporalGraph, settings: Mapping[str, Any]) -> TemporalGraph:
+    """A short stream is scored from halfway, unless the user gave a history that it can honour."""
+    if "history" not in settings or graph.first_scored or not graph.scored_steps.start < graph.history < len(graph):
+        return graph
+    recorded = graph.recorded and replace(graph.recorded, first_scored=graph.history)
+    return replace(graph, first_scored=graph.history, recorded=recorded)
 
 
 def _compact_key(choice: Choice[Dataset]) -> str:
@@ -100,10 +114,12 @@ class Request:
 
     def load(self) -> Data:
         if not isinstance(self.source, Choice):
-            return Data(self.label, self.title, _read(self.source, self.settings))
+            settings = self.settings if self.takes_options else {}
+            return Data(self.label, self.title, _scored_as_asked(_read(self.source, settings), settings))
         choice = self.source
         standard = choice.entry.built_in and not choice.settings and self.label == choice.label
-        return Data(self.label, self.title, _build(choice), standard, choice.plugin.citation, choice.values())
+        graph = _scored_as_asked(_build(choice), choice.settings)
+        return Data(self.label, self.title, graph, standard, choice.plugin.citation, choice.values())
 
 
 def _stem(path: Path) -> str:
@@ -112,17 +128,25 @@ def _stem(path: Path) -> str:
     return path.name.removeprefix("out.") if path.is_dir() or path.name.startswith("out.") else path.stem
 
 
+def _only(wanted: Any, found: list[Request]) -> Request:
+    if len(found) > 1:
+        raise BenchError(f"{wanted} holds several datasets. Name one, as in FILE.py:{found[0].label}.")
+    return found[0]
+
+
 def _request(wanted: Any, options: Mapping[str, Any]) -> list[Request]:
     if isinstance(wanted, Mapping):
-        return [replace(one, label=str(name)) for name in wanted for one in _request(wanted[name], options)]
+        return [replace(_only(wanted[name], _request(wanted[name], options)), label=str(name)) for name in wanted]
     if isinstance(wanted, str | os.PathLike):
         text = str(wanted).strip()
-        name, settings = (text, {}) if Path(text).exists() else parameters.split(text)
+        name, settings = (text, {}) if os.path.exists(text) else parameters.split(text)  # noqa: PTH110 (it may be long)
+        if isinstance(wanted, str) and (named := _NAMED.fullmatch(text)) and not Path(name).exists():
+            return _request({named[1]: named[2]}, options)
         if is_path(Dataset, name) and not name.endswith(".py") and ".py:" not in name:
             path = existing(name)
             parameters.validate("data", _OPTIONS, settings)
             return [Request(_stem(path) + text.removeprefix(name), path, {**options, **settings})]
-    elif not callable(wanted):
+    elif not callable(wanted) or hasattr(wanted, "to_dict"):  # PyTorch Geometric's data can be called
         name = wanted.notes.get("name", "data") if isinstance(wanted, TemporalGraph) else "data"
         return [Request(name, wanted, dict(options))]
     return [Request(choice.label, choice) for choice in choose(Dataset, wanted)]
@@ -131,6 +155,11 @@ def _request(wanted: Any, options: Mapping[str, Any]) -> list[Request]:
 def requests(wanted: list[Any], options: Mapping[str, Any]) -> list[Request]:
     parameters.validate("data", _OPTIONS, {name: _OPTIONS.get(name, [0])[0] for name in options})
     found = [request for one in wanted for request in _request(one, options)]
+    spelled: dict[str, str] = {}
+    for text in wanted:
+        named = _NAMED.fullmatch(text.strip()) if isinstance(text, str) else None
+        if named and named[1] in {one.label for one in found} and spelled.setdefault(named[1], named[2]) != named[2]:
+            raise BenchError(f"Two different datasets are both named {named[1]!r}. Rename one of them.")
     if options and not any(request.takes_options for request in found):
         name, value = next(iter(options.items()))
         raise BenchError(
@@ -141,16 +170,15 @@ def requests(wanted: list[Any], options: Mapping[str, Any]) -> list[Request]:
 
 
 def load_one(source: Any, options: Mapping[str, Any]) -> Data:
-    first, *others = requests([source], options)
-    if others:
-        raise BenchError(f"{source} holds several datasets. Name one, as in FILE.py:{first.label}.")
-    return first.load()
+    return _only(source, requests([source], options)).load()
 
 
 def load(source: Any, *, name: str | None = None, **options: Any) -> TemporalGraph:
-    """Read a dataset: a name, a path, a DataFrame, or a list of networkx graphs or scipy matrices.
+    """Read a dataset: a name, a path, a DataFrame, a PyTorch Geometric `TemporalData`, or a list of snapshots.
 
-    The options are those of the command line, such as `snapshots="7d"` or `directed=True`.
+    A snapshot is a networkx graph, a matrix, an array of edges, a DataFrame or a `Data`. The options are
+    those of the command line, such as `snapshots="7d"`, `directed=True` or `event_features=["amount"]`.
+    `labels` and `node_features` may also be mappings or DataFrames.
     """
     data = load_one(source, options)
     return replace(data.graph, notes=data.graph.notes | {"name": name or data.label})

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import bench
+from asking import events
 from bench.data.profiles import profile
 from support import write
 
@@ -24,10 +25,6 @@ CLEAN = "source,target,time\n" + "".join(f"{u},{v},{t}\n" for u, v, t in ROWS)
 def load(text, **options):
     Path("edges.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
     return bench.load("edges.csv", **options)
-
-
-def events(graph):
-    return [(graph.names[u], graph.names[v], t) for u, v, t, _ in zip(*graph.events, strict=True)]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +194,8 @@ def test_cuts(times, options, sizes):
         ("20 1 2\n20 2 3\n40 3 1\n60 1 2\n", {}, "--columns time,source,target"),
         ("1 2 5 3\n2 3 4 9\n", {}, "--columns"),
         ("ann,bob,soon\nann,cy,1\nbob,cy,2\n", {}, "line 1: the time 'soon'"),
-        ("a,b,45352\nb,c,45380\n", {"snapshots": "7d"}, "serial dates"),
+        ("a,b,45352\nb,c,45380\n", {}, "serial dates"),
+        ("a,b,1\nb,c,30\n", {"snapshots": "7d"}, "--snapshots 7s"),
         ("row,source,target\n1,a,b\n", {}, "clearly the time"),
         ("a,b,0\nb,c,1000000000\n", {"snapshots": "1s"}, "1,000,000,001 snapshots; the limit is 10,000"),
         (CLEAN, {"snapshots": "mnth"}, "Did you mean 'month'"),

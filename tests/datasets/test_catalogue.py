@@ -1,14 +1,20 @@
+import gzip
 import json
+import re
+import shutil
 import tracemalloc
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import bench
+from bench.core.plugins import Dataset
 from bench.datasets.aminer.dumps import coauthorships, papers
 from bench.datasets.aminer.venues import conference
 from bench.discovery.loading import at_hand
+from bench.discovery.registry import registered
 from support import write
 
 
@@ -38,6 +44,10 @@ def test_the_built_in_datasets():
         ("email-eu", "email-Eu-core-temporal.txt.gz", 986, 332_334, 40, 0),
         ("bitcoin-otc", "soc-sign-bitcoinotc.csv.gz", 5881, 35_592, 32, 0),
         ("enron", "ia-enron-employees.edges.gz", 151, 50_572, 38, 0),
+        ("uci", "ml_uci.csv.gz", 1899, 59_835, 60, 0),
+        ("dgb-enron", "ml_enron.csv.gz", 184, 125_235, 60, 0),
+        ("canparl", "ml_CanParl.csv.gz", 734, 74_478, 14, 0),
+        ("wikipedia-bare", "wikipedia-nofeatures.csv.gz", 9227, 157_474, 60, 0),
         ("dblp-htne", "dblp.zip", 25_387, 185_480, 25, 10),
         ("primary-school", "primaryschool.csv.gz", 242, 125_773, 19, 11),
         ("high-school", "HighSchool2013_proximity_net.csv.gz", 327, 188_508, 23, 9),
@@ -49,7 +59,7 @@ def test_real_data_by_name_and_by_path(mirror, name, file, nodes, events, snapsh
     assert (*counts(graph), len(graph), len(graph.truth.classes)) == (nodes, events, snapshots, classes)
     assert at_hand(name)
     if name in ("primary-school", "high-school", "workplace"):
-        with pytest.raises(bench.BenchError, match="--columns time,source,target"):
+        with pytest.raises(bench.BenchError, match="Add --columns time,source,target"):
             bench.load(mirror / file)
         assert counts(bench.load(mirror / file, columns="time,source,target")) == (nodes, events)
     elif file:
@@ -120,3 +130,41 @@ def test_a_dump_is_read_as_a_stream():
     tracemalloc.stop()
     assert len(events) == 1
     assert peak < 2**22  # of 40 MB
+
+
+def test_real_labels_and_features(mirror):
+    bitcoin, wikipedia, canparl, enron = map(bench.load, ("bitcoin-otc", "wikipedia-bare", "canparl", "dgb-enron"))
+    ratings = pd.read_csv(mirror / "soc-sign-bitcoinotc.csv.gz", header=None)[2]
+    assert bitcoin.truth.event_labels.sum() == (ratings < 0).sum() == 3563
+    assert (wikipedia.truth.event_labels.sum(), wikipedia.target_side.sum()) == (217, 1000)
+    with gzip.open(mirror / "ml_CanParl.npy.gz") as file:
+        assert (canparl.recorded.events.features == np.load(file)[1:].astype(np.float32)).all()
+    assert (len(enron.events), len(enron.recorded.events), enron.truth.event_labels) == (108_825, 125_235, None)
+    messages = bench.load(mirror / "OCnodeslinks_chars.txt.gz", event_features="4")
+    assert (*counts(messages), messages.events.features.shape) == (1899, 61_734, (59_835, 1))
+
+
+@pytest.mark.parametrize("count", [60_396, 60_000])
+def test_an_archive_with_no_hash_must_have_its_published_counts(monkeypatch, count):
+    rows = np.arange(count)
+    table = pd.DataFrame({"u": rows % 225 + 1, "i": (rows + 1) % 225 + 1, "ts": rows * 12 // count})
+    write("mirror/USLegis/USLegis.csv", "the raw file")
+    table.assign(label=0.0, idx=rows + 1).to_csv("mirror/USLegis/ml_USLegis.csv")
+    np.save("mirror/USLegis/ml_USLegis.npy", np.ones((count + 1, 1)))
+    shutil.make_archive("mirror/USLegis", "zip", "mirror", "USLegis")
+    monkeypatch.setenv("BENCH_MIRROR", "mirror")
+    monkeypatch.setenv("BENCH_OFFLINE", "1")
+    if count == 60_396:
+        assert (len(graph := bench.load("uslegis")), graph.events.features.shape) == (12, (count, 1))
+    else:
+        with pytest.raises(bench.BenchError, match="60,000 events, not the published 225 and 60,396"):
+            bench.load("uslegis")
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [("radoslaw", "michalski rossi"), ("contact", "chaintreau rossi"), ("primary-school", "gemmetto stehle")],
+)
+def test_the_credit_that_owners_ask_for(name, keys):
+    entries = registered(Dataset)[name].plugin.citation.split("\n\n")
+    assert [re.match(r"@\w+\{([a-z]+)", entry)[1] for entry in entries] == keys.split()
