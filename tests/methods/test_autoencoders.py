@@ -185,17 +185,17 @@ def test_live_models_share_no_weights_and_a_later_one_is_not_traced_again(monkey
     assert np.array_equal(vectors("dyngraph2vec-ae", graph)[-1], alone[-1])
 
 
-def test_our_lstm_is_kerass():
+def test_the_lstm_on_a_tables_sums_is_kerass():
     import keras
 
     from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     rng = np.random.default_rng(0)
-    model = AdjacencyAutoencoder(Dyngraph2vec(), "aernn", 2, rng)
-    layers, sequence = model.network.layers, rng.normal(size=(3, 4, 128)).astype(np.float32)
+    network = (model := AdjacencyAutoencoder(Dyngraph2vec(), "rnn", 2, rng)).network
+    rows, kernel = rng.normal(size=(3, 4, 7)).astype(np.float32), rng.normal(size=(7, model.net.input_width))
     theirs = keras.layers.LSTM(500, recurrent_initializer="zeros")
-    theirs.build(sequence.shape)
-    theirs.cell.kernel.assign(layers["lstm0"].kernel)
-    theirs.cell.recurrent_kernel.assign(layers["lstm0recurrent"].kernel)
-    ours = model.network.lstms(list(sequence.swapaxes(0, 1)), (500,))
-    assert ours.numpy() == pytest.approx(theirs(sequence).numpy(), abs=1e-5)
+    theirs.build(rows.shape)
+    theirs.cell.kernel.assign(kernel)
+    theirs.cell.recurrent_kernel.assign(network.layers["first-recurrent"].kernel)
+    ours = network.first_lstm(list((rows @ kernel).astype(np.float32).swapaxes(0, 1)))
+    assert ours[-1].numpy() == pytest.approx(theirs(rows).numpy(), abs=1e-5)

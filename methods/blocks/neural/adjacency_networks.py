@@ -18,6 +18,8 @@ from .tables import glorot
 
 Tensor = Any
 _LEAK = 0.3  # Keras's default
+# Keras's random initialisers draw on Python's global generator, so `reset` fills the kernels.
+_BLANK = {"kernel_initializer": "zeros"}
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Network:
         columns, matrix = tf.TensorSpec((None, net.hidden[0] + 1)), tf.TensorSpec((None, None))
         self.decode(self._encode([tf.zeros((1, net.input_width))] * net.input_count))  # builds the layers
         self.weights = [weight for layer in self.layers.values() for weight in layer.trainable_weights]
+        self.starting_biases = [(weight, weight.numpy()) for weight in self.weights if weight.ndim == 1]
         self.optimiser = keras.optimizers.Adam()
         self.optimiser.build(self.weights)
         self.update = tf.function(self._update, autograph=False, jit_compile=True)
@@ -74,7 +77,10 @@ class Network:
 
     def reset(self, rng: np.random.Generator, rate: float) -> None:
         for weight in self.weights:
-            weight.assign(glorot(rng, tuple(weight.shape)) if weight.ndim > 1 else tf.zeros(weight.shape))
+            if weight.ndim > 1:
+                weight.assign(glorot(rng, tuple(weight.shape)))
+        for bias, start in self.starting_biases:
+            bias.assign(start)
         for moment in self.optimiser.variables:
             moment.assign(tf.zeros(moment.shape, moment.dtype))
         self.optimiser.learning_rate = rate
@@ -86,8 +92,7 @@ class Network:
         return self.layers[name]
 
     def _linear(self, name: str, values: Tensor, width: int, **options: Any) -> Tensor:
-        # Keras's random initialisers draw on Python's global generator, so `reset` fills the kernels.
-        return self.layer(name, keras.layers.Dense, width, kernel_initializer="zeros", **options)(values)
+        return self.layer(name, keras.layers.Dense, width, **_BLANK, **options)(values)
 
     def _dense(self, name: str, values: Tensor, widths: tuple[int, ...]) -> Tensor:
         penalty = keras.regularizers.L1L2(self.net.penalty, self.net.penalty)
@@ -99,36 +104,40 @@ class Network:
         """A dense stack, from its first layer's sums."""
         return self._dense(name, tf.nn.leaky_relu(self.layer(f"{name}bias", Bias)(sums), _LEAK), widths[1:])
 
-    def _recur(self, name: str, projected: list[Tensor]) -> list[Tensor]:
-        """An LSTM over inputs that are already multiplied by its kernel.
-
-        Keras's own cannot take those, and multiplies the first state although it is zero.
-        """
+    def first_lstm(self, projected: list[Tensor]) -> list[Tensor]:
+        """An LSTM whose input kernel is a table, so that its inputs are already multiplied. Keras has none."""
         states, cell = list[Tensor](), None
         for sums in projected:
-            gates = self.layer(f"{name}bias", Bias)(sums)
+            gates = self.layer("first-bias", Bias)(sums)
             if states:
-                gates += self._linear(f"{name}recurrent", states[-1], gates.shape[-1], use_bias=False)
+                gates += self._linear("first-recurrent", states[-1], gates.shape[-1], use_bias=False)
             admit, forget, candidate, emit = tf.split(gates, 4, 1)
             admitted = tf.sigmoid(admit) * tf.tanh(candidate)
             cell = admitted if cell is None else admitted + tf.sigmoid(forget + 1) * cell
             states.append(tf.sigmoid(emit) * tf.tanh(cell))
         return states
 
-    def lstms(self, sequence: list[Tensor], widths: tuple[int, ...]) -> Tensor:
-        for depth, width in enumerate(widths):
-            projected = self._linear(f"lstm{depth}", tf.concat(sequence, 0), 4 * width, use_bias=False)
-            sequence = self._recur(f"lstm{depth}", tf.split(projected, len(sequence)))
-        return sequence[-1]
+    def lstm(self, name: str, sequence: list[Tensor], width: int) -> list[Tensor]:
+        cell = self.layer(name, keras.layers.LSTMCell, width, recurrent_initializer="zeros", seed=0, **_BLANK)
+        # One row of zeros serves the whole batch, which spares the first step its largest product.
+        state, outputs = [tf.zeros((1, width))] * 2, []
+        for values in sequence:
+            output, state = cell(values, state)
+            outputs.append(output)
+        return outputs
 
     def _encode(self, inputs: list[Tensor]) -> Tensor:
         net, widths = self.net, (*self.net.hidden, self.net.dim)
         if not net.recurrent:
             return self._stack("encoder", inputs[0], widths)
         if net.encoder == "rnn":
-            return self.lstms(self._recur("lstm", inputs), widths[1:])
-        branches = [self._stack(f"branch{position}-", sums, widths) for position, sums in enumerate(inputs)]
-        return self.lstms(branches, (net.hidden[0], net.dim))
+            sequence, widths = self.first_lstm(inputs), widths[1:]
+        else:
+            sequence = [self._stack(f"branch{position}-", sums, widths) for position, sums in enumerate(inputs)]
+            widths = (net.hidden[0], net.dim)
+        for depth, width in enumerate(widths):
+            sequence = self.lstm(f"lstm{depth}", sequence, width)
+        return sequence[-1]
 
     def decode(self, codes: Tensor) -> Tensor:
         return self._dense("decoder", codes, self.net.hidden[::-1])

@@ -39,7 +39,9 @@ class SelfAttention:
                 nn.init.xavier_uniform_(layer.weight)
         others = nn.ModuleList([self.position, self.query, self.key, self.value, self.forward])
         self.layers = nn.ModuleList([self.ends, others]).to(settings.device)
-        decayed = {"params": self.ends.parameters(), "weight_decay": settings.weight_decay}
+        # The authors weigh the decay against the sum of all snapshots' losses, and a step here has one.
+        self.decay = settings.weight_decay / history
+        decayed = {"params": self.ends.parameters(), "weight_decay": self.decay}
         self.optimiser = torch.optim.Adam([decayed, {"params": others.parameters()}], rate / 10, fused=True)
         # With one-hot features, the first layer's kernel is a row per node.
         self.features = Table(dim, rate)
@@ -96,7 +98,7 @@ class SelfAttention:
         self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step()
-        slopes = features.grad.add_(features.detach(), alpha=settings.weight_decay)
+        slopes = features.grad.add_(features.detach(), alpha=self.decay)
         self.features.step(self.graph.active, slopes.cpu().numpy())
         return loss.item()
 
