@@ -54,7 +54,7 @@ class Autoencoder:
 @dataclass(frozen=True)
 class Dyngraph2vec(Autoencoder):
     lookback: Count = 2
-    # False trains a new model on all windows so far at each snapshot, as the authors do.
+    # False trains a new model on all windows so far at each snapshot.
     warm_start: bool = True
 
 
