@@ -199,3 +199,14 @@ def test_the_lstm_on_a_tables_sums_is_kerass():
     theirs.cell.recurrent_kernel.assign(network.layers["first-recurrent"].kernel)
     ours = network.first_lstm(list((rows @ kernel).astype(np.float32).swapaxes(0, 1)))
     assert ours[-1].numpy() == pytest.approx(theirs(rows).numpy(), abs=1e-5)
+
+
+def test_dyngems_proximity_draws_neighbours_together():
+    graph = stream("a-b b-c c-d d-e e-f f-a")
+    source, target = graph.edges(0)
+
+    def gap(proximity):
+        codes = vectors(f"dyngem[proximity={proximity}]", graph)[0]
+        return np.linalg.norm(codes[source] - codes[target])
+
+    assert gap(100) < gap(0.001) / 2

@@ -25,10 +25,10 @@ class AdjacencyAutoencoder:
     ) -> None:
         self.settings, self.rng = settings, rng
         rate, penalty, device = settings.learning_rate, settings.penalty, settings.device
-        self.net = Architecture(encoder, lookback, settings.dim, tuple(settings.hidden), proximity, penalty, device)
+        self.net = Architecture(encoder, lookback, settings.dim, tuple(settings.hidden), proximity > 0, penalty, device)
         with device_scope(device):
             self.network = borrow(self.net, self)
-            self.network.reset(rng, rate)
+            self.network.reset(rng, rate, proximity)
         # An LSTM has one input kernel for all positions.
         count, first_penalty = (1, 0.0) if encoder == "rnn" else (lookback, penalty)
         self.first = [Table(self.net.input_width, rate, first_penalty) for _ in range(count)]
@@ -67,7 +67,7 @@ class AdjacencyAutoencoder:
         """One step of Adam on these nodes' rows. Returns the loss per row."""
         edges, count = entries(target, nodes), len(nodes)
         columns, weights = sample_columns(distinct(edges.columns), target, self.settings.sampled_columns, self.rng)
-        if self.net.proximity:
+        if self.net.with_proximity:
             fed, places = self._with_neighbours(target, nodes), np.arange(count)
         else:
             fed, places = merge_strangers(window, nodes)

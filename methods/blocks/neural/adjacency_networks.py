@@ -30,7 +30,7 @@ class Architecture:
     lookback: int
     dim: int
     hidden: tuple[int, ...]
-    proximity: float
+    with_proximity: bool
     penalty: float
     device: str
 
@@ -68,6 +68,7 @@ class Network:
         self.starting_biases = [(weight, weight.numpy()) for weight in self.weights if weight.ndim == 1]
         self.optimiser = keras.optimizers.Adam()
         self.optimiser.build(self.weights)
+        self.proximity = tf.Variable(0.0, trainable=False)
         self.update = tf.function(self._update, autograph=False, jit_compile=True)
         # Open shapes, so that growing tables never retrace. XLA needs fixed ones, so it gets the update alone.
         self.encode = tf.function(self._encode, autograph=False).get_concrete_function(inputs)
@@ -75,7 +76,7 @@ class Network:
             inputs, columns, matrix, matrix, tf.TensorSpec((None,))
         )
 
-    def reset(self, rng: np.random.Generator, rate: float) -> None:
+    def reset(self, rng: np.random.Generator, rate: float, proximity: float) -> None:
         for weight in self.weights:
             if weight.ndim > 1:
                 weight.assign(glorot(rng, tuple(weight.shape)))
@@ -84,6 +85,7 @@ class Network:
         for moment in self.optimiser.variables:
             moment.assign(tf.zeros(moment.shape, moment.dtype))
         self.optimiser.learning_rate = rate
+        self.proximity.assign(proximity)
 
     def layer(self, name: str, kind: Callable[..., Any], *sizes: int, **options: Any) -> Any:
         """The layer of that name, made on first use."""
@@ -162,9 +164,9 @@ class Network:
         with tf.GradientTape() as tape:
             tape.watch((inputs, columns))
             codes, loss = self._encode(inputs), 0.0
-            if self.net.proximity:
+            if self.net.with_proximity:
                 codes, neighbours = tf.split(codes, 2)
-                loss = self.net.proximity * tf.reduce_sum(tf.square(codes - neighbours))
+                loss = self.proximity * tf.reduce_sum(tf.square(codes - neighbours))
             # A constant input makes each column's last entry its bias.
             hidden = tf.concat([self.decode(codes), tf.ones((tf.size(repeats), 1))], 1)
             rows = tf.matmul(hidden, columns, transpose_b=True)
