@@ -2,7 +2,8 @@
 
 Departures: it trains online from the last weights, with a few steps per snapshot, a short window
 and one random pair per edge. Degrees join the node features, and large ones share a column. The
-GRU is torch's, with one bias for all of a matrix's columns, and the ReLU's leak is fixed.
+GRU is torch's, with each column's own bias added to its input, and the ReLU's leak is fixed. The
+decoder adds the two ends' dot product to its MLP.
 """
 
 from functools import partial

@@ -3,6 +3,7 @@
 Departures: only active nodes' states move. Messages are normalised as in a GCN, not summed, and a
 node's degree and the mean of its events' features and times enter once, beside its own features.
 Fine-tuning starts from the last weights, not from a running mean of them, and its steps are few.
+The decoder adds the two ends' dot product to its MLP.
 """
 
 from functools import partial

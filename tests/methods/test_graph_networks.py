@@ -105,6 +105,25 @@ def test_node_features_count_in_any_unit(method, width):
     assert changed != pytest.approx(usual, abs=1e-3)
 
 
+@pytest.mark.parametrize("method", FORECASTERS)
+def test_training_draws_the_vectors_of_a_community_together(method):
+    graph = block_model(nodes=90, snapshots=6, degree=8, mixing=0.1, drift=0, churn=0)
+    graph = with_node_features(np.random.default_rng(0).normal(size=(90, 32)), graph)
+    together = np.equal.outer(*[graph.labels_at(5)] * 2) & ~np.eye(90, dtype=bool)
+
+    def likeness(method):
+        last = vectors(method, graph)[-1]
+        return np.corrcoef(last - last.mean(0))[together].mean()
+
+    assert likeness(method) > likeness(f"{method}[steps=0]") + 0.2
+
+
+def test_evolving_weights_do_not_collapse_the_vectors_onto_a_line():
+    last = vectors("evolvegcn[lookback=10]", block_model(nodes=60, snapshots=12, degree=6))[-1]
+    spreads = np.linalg.svd(last - last.mean(0), compute_uv=False)
+    assert spreads[4] > spreads[0] / 20
+
+
 def test_roland_reads_event_features_in_any_unit():
     one, other = np.random.default_rng(0).normal(size=(2, len(GRAPH.events), 2))
     usual, rescaled, changed = (
@@ -141,7 +160,7 @@ def test_training_learns_links_stops_when_patience_ends_and_keeps_the_best_weigh
     graph = block_model(nodes=90, snapshots=1, degree=20, mixing=0)
     losses, kept = fit_free_vectors(graph, steps=500, patience=15)
     best = int(np.argmin(losses))
-    assert losses[0] == pytest.approx(2 * np.log(2), abs=0.1)
+    assert losses[0] == pytest.approx(2 * np.log(2), abs=0.2)
     # Knowing three communities gives ln(4/3) + ln(4)/3 = 0.75.
     assert 0.6 < losses[best] < 1
     assert len(losses) == best + 16

@@ -16,6 +16,8 @@ class EvolvingKernel(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.initial = nn.Parameter(nn.init.xavier_uniform_(torch.empty(outputs, inputs)))
         self.scorer = nn.Parameter(torch.randn(inputs))
+        # A bias per row. With the GRU's one alone, the rows converge and the vectors collapse onto a line.
+        self.offsets = nn.Parameter(torch.randn(outputs, inputs))
         self.evolve = nn.GRUCell(inputs, inputs)
 
     def forward(self, values: torch.Tensor, kernel: torch.Tensor) -> torch.Tensor:
@@ -24,7 +26,7 @@ class EvolvingKernel(nn.Module):  # type: ignore[misc]
         # A small snapshot repeats its last node.
         places = torch.arange(len(kernel), device=values.device).clamp(max=len(values) - 1)
         chosen = values.index_select(0, ranked[places])
-        return self.evolve(chosen * torch.tanh(chosen @ direction)[:, None], kernel)
+        return self.evolve(chosen * torch.tanh(chosen @ direction)[:, None] + self.offsets, kernel)
 
 
 class EvolvingNetwork(nn.Module):  # type: ignore[misc]

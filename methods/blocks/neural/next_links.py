@@ -36,10 +36,14 @@ class LinkTrainer:
 
     def _losses(self, vectors: torch.Tensor, edges: Array, rivals: Array) -> torch.Tensor:
         """For each edge, the cross-entropy of itself and of its source with a rival."""
-        sources, targets, others = (tensor(nodes, self.settings.device) for nodes in (*edges.T, rivals))
-        starts, ends = self.source(vectors).index_select(0, sources), self.target(vectors)
-        real, false = (self.verdict((starts + ends.index_select(0, nodes)).relu()) for nodes in (targets, others))
-        return (functional.softplus(-real) + functional.softplus(false)).ravel()
+        ends = tensor(np.stack([*edges.T, rivals]), self.settings.device)
+        picked = vectors.index_select(0, ends.ravel()).unflatten(0, ends.shape)
+        hidden = self.target(vectors).index_select(0, ends[1:].ravel()).unflatten(0, (2, -1))
+        hidden = (hidden + self.source(vectors).index_select(0, ends[0])).relu()
+        # In a few steps the MLP alone learns which nodes are busy, but not which belong together.
+        likeness = torch.linalg.vecdot(picked[0], picked[1:]) / self.settings.dim**0.5
+        real, false = self.verdict(hidden)[..., 0] + likeness
+        return functional.softplus(-real) + functional.softplus(false)
 
     def fit(self, embed: Callable[[], torch.Tensor], embedded: Array, latest: Array, graph: Snapshot) -> list[float]:
         """Learn `graph`'s edges until the loss on a held-out fifth stops falling, and keep the best weights.
