@@ -7,18 +7,18 @@ from rich.console import Console
 from bench.reports import terminal
 from bench.reports.model import Document
 from bench.reports.render import render
-from bench.store.folder import Folder
 from bench.store.results import Results, locked
 
 
 def publish(results: Results, out: Path, figures: bool) -> Document:
     """Add results to a folder, under its lock, and render all that it then holds."""
-    with locked(out):
+    with locked(out) as folder:
         if before := Results.at(out):
             before.check_fits(results, str(out))
             results = before.merged(results)
+        results = results.marked()
         results.write(out)
-        return render(results, Folder(out), figures=figures)
+        return render(results, folder, figures=figures)
 
 
 def show(document: Document, out: Path) -> None:

@@ -12,25 +12,30 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from bench.core import protocols
-from bench.core.errors import BenchError
 from bench.core.outcomes import Outcome
 from bench.discovery.loading import not_fetched
 from bench.discovery.views import as_labelled, narrowed
 from bench.engine.devices import check_device
 from bench.engine.examples import export_examples
-from bench.engine.execution import Workers, outcomes
+from bench.engine.execution import Workers, cached, outcomes
 from bench.engine.planning import Cell, Conditions, Grid, Plan, plan
 from bench.engine.recording import Recorder
+from bench.engine.sizes import check_numbers
 from bench.engine.tuning import require_optuna, tuned
 from bench.engine.workers.cluster import Cluster
 from bench.engine.workers.foreground import Foreground
 from bench.engine.workers.pool import Pool
 from bench.engine.workers.process import Limits
+from bench.engine.workers.room import default_workers
 from bench.store import suites
 from bench.store.cache import Cache
-from bench.store.provenance import cores, hardware
-from bench.store.results import CELL, Results
+from bench.store.machine import memory_gib
+from bench.store.ownership import sparing
+from bench.store.results import CELL, Results, locked
 
+from . import notices
+from .commands import command
+from .inputs import check_fit, folders_read, named_files
 from .publishing import publish, show
 
 # Rewriting the report during a run takes no more than this share of the time.
@@ -56,10 +61,10 @@ def _announce(console: Console, cell: Cell, outcome: Outcome) -> None:
         console.print(f"{outcome.status}: {where}: {outcome.detail[:2000]}", style="red", soft_wrap=True)
 
 
-def _preview(made: Plan, cache: Cache) -> pd.DataFrame:
+def _preview(made: Plan, cache: Cache, size: int) -> pd.DataFrame:
     rows = [(g.method.label, g.request.label, g.task.label, 0, "not-applicable", g.reason) for g in made.gaps]
     for cell in made.cells:
-        state = "not-applicable" if cell.obstacle else "cached" if cache.outcome(cell.scores_key) else "to run"
+        state = "not-applicable" if cell.obstacle else "cached" if cached(cell, cache, size) else "to run"
         rows.append((*cell.name, state, cell.obstacle or ""))
     return pd.DataFrame(rows, columns=[*CELL, "status", "detail"])
 
@@ -93,11 +98,12 @@ def run(
 
     Args:
         methods, tasks: Names such as "node2vec[p=1]", paths of Python files, or functions. None means all.
+            A method may be "Ours=./mine.py", or a grid such as "node2vec[p=1|4]". A dict gives methods names.
         datasets: The same, or anything that `bench.load` takes. A dict gives them names.
         out: The results folder. A run adds to it.
         suite: A suite's name or TOML file. `methods` then replace its own, and `datasets` and `tasks` narrow it.
         seeds: How many seeds, from 0.
-        jobs: How many worker processes.
+        jobs: How many worker processes. None means as many as the cores and the memory allow.
         timeout, memory: Limits per job, in seconds and GiB.
         protocol: "strict", "paper", "dyglib" or "tgb". None means the suite's, else the folder's, else "strict".
         tune: Trials per method, dataset and task, on validation steps.
@@ -110,11 +116,8 @@ def run(
         quiet: Print nothing.
         data_options: How to read data files, as for `bench.load`.
     """
-    for name, number in {"seeds": seeds, "jobs": jobs, "timeout": timeout, "memory": memory}.items():
-        if number is not None and not number > 0:
-            raise BenchError(f"--{name} must be above 0, not {number}.")
-    if tune < 0:
-        raise BenchError(f"--tune takes a number of trials, not {tune}.")
+    arguments = {name: value for name, value in locals().items() if name != "data_options"} | data_options
+    check_numbers(tune, seeds=seeds, jobs=jobs, timeout=timeout, memory=memory)
     grids, described = [Grid(_listed(methods), _listed(datasets), _listed(tasks))], None
     if suite:
         described = suites.read(Path(suite) if isinstance(suite, os.PathLike) else suite)
@@ -130,26 +133,33 @@ def run(
     rules = protocols.named(chosen) if chosen else protocols.DEFAULT
 
     labelled = as_labelled(described, rules) if described else None
-    conditions = Conditions(rules, device, memory or hardware().memory_gib)
+    conditions = Conditions(rules, device, memory or memory_gib())
     made = plan(grids, data_options, seeds, conditions, baselines=baselines, allow_gaps=bool(suite))
-    recorder = Recorder(made, rules, tune, labelled, out)
+    recorder = Recorder(made, rules, tune, labelled, command(run, arguments))
+    for cell in {cell.name[:2]: cell for cell in made.cells if not cell.obstacle}.values():
+        check_fit(cell.method, cell.data.label, cell.data.graph)
+    inputs = [*named_files(grids, suite, data_options), *folders_read(made.requests)]
+    with sparing(inputs):
+        Results.at(out)
     if before:
         before.check_fits(recorder.results(), str(out))
+        recorder.review(before.run)
+    size = jobs or default_workers()
     if dry_run:
-        return _preview(made, cache)
+        return _preview(made, cache, size)
     out.mkdir(parents=True, exist_ok=True)
 
     workers: Workers
     if debug:
         workers = Foreground(cache)
     else:
-        workers = Cluster(cache, scheduler, limits) if scheduler else Pool(cache, jobs or cores(), limits)
+        workers = Cluster(cache, scheduler, limits) if scheduler else Pool(cache, size, limits)
     console = Console(stderr=True, markup=False, highlight=False, quiet=quiet)
     for label, dataset in recorder.run.datasets.items():
         if dataset.reading:
             console.print(f"{label}: {dataset.reading}", soft_wrap=True)
     try:
-        with closing(workers), _progress(console, quiet or debug) as progress:
+        with sparing(inputs), closing(workers), _progress(console, quiet or debug) as progress:
             cells = made.cells
             if tune:
                 trials = progress.add_task("Tuning", total=tune)
@@ -162,15 +172,21 @@ def run(
                 if (now := time.monotonic()) > due:
                     publish(recorder.results(), out, figures=False)
                     due = now + (time.monotonic() - now) / _LIVE_SHARE
-        document = publish(results := recorder.results(), out, figures=True)
+        with sparing(inputs):
+            document = publish(results := recorder.results(), out, figures=True)
     except KeyboardInterrupt:
         publish(recorder.results(), out, figures=False)
         console.print(f"Stopped. The finished cells are in {out}; the same command resumes.", soft_wrap=True)
         raise
+    finally:
+        cache.trim()
     if export:
-        export_examples(made.cells, out)
+        with sparing(inputs), locked(out) as folder:
+            export_examples(made.cells, folder)
     if not quiet:
         show(document, out)
+        for line in (*(notices.replaced(before, results) if before else ()), *notices.left_out(results, made.named)):
+            console.print(line, soft_wrap=True)
         if not suite and not grids[0].datasets and (missing := not_fetched()):
             console.print(f"More datasets: bench fetch {' '.join(missing)}", soft_wrap=True)
     return results.tables["results"]

@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from bench.core.errors import BenchError, is_disk_full
+from bench.api import commands
+from bench.core.errors import BenchError, is_disk_full, printable
 
 from . import browsing, inspecting, reporting, running
 
@@ -24,10 +25,11 @@ for module in (running, reporting, inspecting, browsing):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may not have ± or a node's letters
+    token = commands.typed.set(sys.argv[1:])
     try:
         app(prog_name="bench")
     except BenchError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}", lines=True), file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         if error.filename is None:
@@ -36,3 +38,5 @@ def main() -> None:
         advice = " The disk is full: free some space and run again. Finished cells are kept." if full else ""
         print(f"Error: {error.filename}: {error.strerror}.{advice}", file=sys.stderr)
         sys.exit(1 if full else 2)
+    finally:
+        commands.typed.reset(token)

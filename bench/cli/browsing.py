@@ -48,13 +48,22 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Delete what was computed.")] = False,
     downloads: Annotated[bool, Option("--downloads", help="With --clear, delete downloads too.")] = False,
 ) -> None:
-    """Show the cache's place and size, or clear it."""
+    """Show the cache's place, size and bound, or clear it."""
+    from bench.core.plugins import Dataset
+    from bench.discovery import loading
+    from bench.discovery.registry import Choice, registered
     from bench.store.cache import COMPUTED, DOWNLOADS, Cache
 
     store = Cache.default()
+    catalogue = [Choice(entry, name, {}) for name, entry in registered(Dataset).items()]
+    names = {file.name for choice in catalogue for file in loading.downloads(choice)}
+    for part in COMPUTED if clear else ():
+        store.clear(part)
+    for path in store.downloads(names) if clear and downloads else ():
+        path.unlink()
+    fetched = [path.stat().st_size for path in store.downloads(names)]
+    sizes = {part: store.size(part) for part in COMPUTED} | {DOWNLOADS: (len(fetched), sum(fetched))}
     print(store.root)
-    for part in (*COMPUTED, DOWNLOADS):
-        if clear and (downloads or part != DOWNLOADS):
-            store.clear(part)
-        count, size = store.size(part)
+    for part, (count, size) in sizes.items():
         print(f"  {part:10} {count:7,} files {size / 2**20:10,.1f} MiB")
+    print(f"Downloads aside, it keeps at most {store.bound / 2**30:g} GiB (BENCH_CACHE_GIB).")

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer, secho
 
 import bench
-from bench.core.errors import BenchError
+from bench.core.errors import BenchError, printable
 
 from .data_flags import with_data_flags
 
@@ -23,13 +23,15 @@ Device = Annotated[str, Option(help="cpu or cuda, for the neural methods.")]
 @with_data_flags
 def run(
     everything: Annotated[bool, Option("--all", help="Every method, dataset at hand and task.")] = False,
-    methods: Annotated[Names, Option("-m", "--method", help="A name or a file, as in 'node2vec[p=1]'.")] = None,
+    methods: Annotated[
+        Names, Option("-m", "--method", help="A name or a file, as in 'node2vec[p=1|4]' or 'Ours=./mine.py'.")
+    ] = None,
     datasets: Annotated[Names, Option("-d", "--dataset", help="A name, a file or a folder.")] = None,
     tasks: Annotated[Names, Option("-t", "--task", help="A name or a file.")] = None,
     suite: Annotated[str | None, Option(help="A suite's name, or a TOML file.")] = None,
     out: Annotated[Path, Option(help="The results folder. A run adds to it.")] = Path("results"),
     seeds: Annotated[int, Option(help="How many seeds.")] = 1,
-    jobs: Annotated[int | None, Option(help="Worker processes (all cores).")] = None,
+    jobs: Annotated[int | None, Option(help="Worker processes (as many as fit).")] = None,
     timeout: Annotated[float | None, Option(help="Seconds per job.")] = None,
     memory: Annotated[float | None, Option(help="GiB per job.")] = None,
     protocol: Annotated[
@@ -54,7 +56,7 @@ def run(
     except Exception as error:
         if not debug or isinstance(error, BenchError):
             raise
-        traceback.print_exception(error)
+        print(printable("".join(traceback.format_exception(error)), lines=True), end="", file=sys.stderr)
         if sys.stdin.isatty():
             pdb.post_mortem(error.__traceback__)
         raise Exit(1) from None

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from .errors import BenchError, unknown
 from .graph import TRAITS
-from .parameters import declared
+from .parameters import declared, name_of
 from .plugins import Dataset, Function, Method, Metric, Plugin, Takes, Task
 
 
@@ -26,7 +26,7 @@ def method(function: Function | None = None, /, **options: Any) -> Any:
         scores: The one task for which it yields a function `score(u, v)` in place of vectors.
         search: For `--tune`, a list of choices or a (low, high) range per parameter.
         refuses: Kinds of graph that it cannot take: "directed", "weighted", "bipartite", "cumulative".
-        files: Files that it reads, relative to its own. Their content enters the cache key.
+        files: Files that only another process or compiled code reads for it, relative to its own.
         footprint: `(nodes, parameters) -> bytes`, so that a dataset too large is refused at once.
         baseline: It stands in the baselines' band, and may be at chance.
     """
@@ -97,6 +97,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 }
 _RULES |= dict.fromkeys(("title", "citation", "licence", "scores"), (lambda value: isinstance(value, str), "text"))
 _RULES |= dict.fromkeys(("footprint", "prepare", "examples", "describe", "downloads"), (callable, "a function"))
+_ITS_OWN = ("function", "title")
 _FLAG = (lambda value: isinstance(value, bool), "True or False")
 
 
@@ -105,6 +106,9 @@ def _declare(sort: type[Plugin], options: dict[str, Any], function: Function | N
         return partial(_declare, sort, options)
     if not callable(function):
         raise BenchError(f"@{sort.noun} takes its options by name, as in @{sort.noun}(name={function!r}).")
+    if isinstance(function, partial) and isinstance(function.func, sort):  # a variant of a declared one
+        options = {name: value for name, value in vars(function.func).items() if name not in _ITS_OWN} | options
+        function = partial(function.func.function, *function.args, **function.keywords)
     defaults = {option.name: option.default for option in fields(sort) if option.name != "function"}
     for name, value in options.items():
         if name not in defaults:
@@ -119,4 +123,4 @@ def _declare(sort: type[Plugin], options: dict[str, Any], function: Function | N
     for name in options.get("search", ()):
         if name not in (parameters := declared(function, sort.given)):
             raise unknown("parameter in `search`:", name, parameters)
-    return sort(function, **{"name": function.__name__, **options})
+    return sort(function, **{"name": name_of(function), **options})

@@ -2,14 +2,27 @@
 
 import difflib
 import errno
+import os
+import re
+import site
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 _OWN_FOLDERS = [PACKAGE, *(PACKAGE.parent / name for name in ("methods", "datasets", "tasks", "reports"))]
-_LIBRARY_FOLDERS = [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "platstdlib")]
+_LIBRARY_FOLDERS = [
+    Path(folder).resolve()
+    for folder in (
+        *map(sysconfig.get_path, ("stdlib", "platstdlib")),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+    )
+]
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
 class BenchError(Exception):
@@ -60,17 +73,34 @@ def is_own(path: Path) -> bool:
     return any(path.is_relative_to(folder) for folder in _OWN_FOLDERS)
 
 
+@cache
+def _distributed_in(folder: Path) -> set[str]:
+    """The files and folders that an installer has put here, by its own records."""
+    lines = (line for record in folder.glob("*.dist-info/RECORD") for line in record.read_bytes().splitlines())
+    return {re.split(rb"[/,]", line)[0].decode(errors="replace") for line in lines}
+
+
+@lru_cache(maxsize=2**14)
 def is_library(path: Path) -> bool:
-    """Whether a source file belongs to Python or to an installed package."""
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return installed or any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+    """Whether a file belongs to Python or to an installed package, wherever that was installed."""
+    path = Path(os.path.realpath(path))
+    if any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS):
+        return True
+    return any(part.name in _distributed_in(part.parent) for part in (path, *path.parents[:-1]))
+
+
+def printable(text: str, lines: bool = False) -> str:
+    """Text that cannot steer a terminal or turn the words around it. With `lines` it keeps its line breaks."""
+    if lines:
+        return "\n".join(printable(line.expandtabs()) for line in text.split("\n"))
+    return _CONTROLS.sub(" ", _ESCAPES.sub("", text))
 
 
 def describe(error: BaseException) -> str:
     """An exception in one line, with the innermost place in the user's own code."""
     if isinstance(error, ContractError | BenchError):
-        return str(error)
-    text = f"{type(error).__name__}: {error}"
+        return printable(str(error))
+    text = printable(f"{type(error).__name__}: {error}")
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.is_absolute() and not is_library(path) and not is_own(path):

@@ -54,6 +54,18 @@ class Hardware:
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What a plugin was seen to read while it ran, beyond the code that its key covers."""
+
+    # A hash per file or folder, by absolute path. It is empty for one that was looked for in vain.
+    files: dict[str, str] = field(default_factory=dict)
+    # The version of each library that those files import, by import name.
+    libraries: dict[str, str] = field(default_factory=dict)
+    # The working folder and the plugin's own. Elsewhere the same code would read other files.
+    place: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Outcome:
     """How one cell ended, from the worker that ran it to the results folder."""
 
@@ -64,6 +76,12 @@ class Outcome:
     hardware: Hardware | None = None
     # What the job printed.
     log: str = ""
+    # How many jobs shared the machine while the method ran.
+    workers: int = 1
+    method_used: Usage = Usage()
+    task_used: Usage = Usage()
+    # It lacked a library or a dataset, so it tells nothing of the method and is not cached.
+    gap: bool = False
 
     def means(self) -> dict[str, float]:
         """Each metric's value for the whole stream if the task gave one, else its mean over the snapshots."""

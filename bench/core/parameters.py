@@ -6,7 +6,10 @@ methods can share settings without repeating them.
 
 import ast
 import dataclasses
+import functools
 import inspect
+import itertools
+import math
 import re
 import typing
 from collections.abc import Callable, Mapping
@@ -22,10 +25,12 @@ Positive = Annotated[float, Gt(0), Lt(float("inf"))]
 NonNegative = Annotated[float, Ge(0), Lt(float("inf"))]
 Fraction = Annotated[float, Ge(0), Le(1)]
 
+MOST_VARIANTS = 1_000
 REQUIRED = inspect.Parameter.empty
 _BRACKETS = re.compile(r"(.+?)\[((?:\s*[\w-]+\s*(?:=.*)?)?)\]", re.DOTALL)
 # Commas split settings only before another `key=`, so `columns=source,target,time` is one.
 _NEXT_SETTING = re.compile(r",(?=\s*[\w-]+\s*=)")
+_UNQUOTED_BAR = re.compile(r"""\s*\|\s*(?=(?:[^'"]|'[^']*'|"[^"]*")*$)""")
 
 
 class Parameter(NamedTuple):
@@ -48,13 +53,30 @@ def split(text: str) -> tuple[str, dict[str, str]]:
     return match[1].strip(), settings
 
 
+def variants(text: str) -> list[str]:
+    """`name[a=1|2,b=3]` as `name[a=1,b=3]` and `name[a=2,b=3]`. A bar within quotes is part of the value."""
+    match = _BRACKETS.fullmatch(text.strip())
+    if not match:
+        return [text]
+    axes = []
+    for setting in _NEXT_SETTING.split(match[2]):
+        key, equals, value = setting.partition("=")
+        values = _UNQUOTED_BAR.split(value)
+        if len(values) > 1 and not all(values):
+            raise BenchError(f"In {text!r}, {key.strip()!r} lacks a value beside a bar.")
+        axes.append([key + equals + one for one in values])
+    if (count := math.prod(map(len, axes))) > MOST_VARIANTS:
+        raise BenchError(f"The grid of {match[1]} has {count:,} variants, and the limit is {MOST_VARIANTS:,}.")
+    return [f"{match[1]}[{','.join(settings)}]" for settings in itertools.product(*axes)]
+
+
 def _is_group(default: Any) -> bool:
     return dataclasses.is_dataclass(default) and not isinstance(default, type)
 
 
-def _is_plain(value: Any) -> bool:
+def is_plain(value: Any) -> bool:
     if isinstance(value, list | tuple):
-        return all(map(_is_plain, value))
+        return all(map(is_plain, value))
     return value is REQUIRED or type(value) in (type(None), bool, int, float, str)
 
 
@@ -68,7 +90,7 @@ def _annotations(owner: Any) -> dict[str, Any]:
 def declared(function: Callable[..., Any], given: int) -> dict[str, Parameter]:
     """The parameters of a function after its first `given` arguments."""
     found: dict[str, Parameter] = {}
-    hints = _annotations(function)
+    hints = _annotations(underlying(function))
     for name, argument in list(inspect.signature(function).parameters.items())[given:]:
         default = argument.default
         if _is_group(default):
@@ -78,7 +100,7 @@ def declared(function: Callable[..., Any], given: int) -> dict[str, Parameter]:
             implied = type(default) if isinstance(default, bool | float | str) else Any
             found[name] = Parameter(default, hints.get(name, implied))
     # Any other default is part of the code: it cannot be typed, recorded or sent to a worker.
-    return {name: parameter for name, parameter in found.items() if _is_plain(parameter.default)}
+    return {name: parameter for name, parameter in found.items() if is_plain(parameter.default)}
 
 
 def _literal(text: str) -> Any:
@@ -123,3 +145,19 @@ def arguments(function: Callable[..., Any], given: int, values: Mapping[str, Any
         elif name in values:
             keywords[name] = values[name]
     return keywords
+
+
+def underlying(function: Any) -> Any:
+    """The function whose code runs when a partial, a wrapper or an object is called."""
+    function = inspect.unwrap(function)
+    if isinstance(function, functools.partial):
+        return underlying(function.func)
+    if inspect.ismethod(function):
+        return underlying(function.__func__)
+    return function if inspect.isroutine(function) or inspect.isclass(function) else type(function).__call__
+
+
+def name_of(function: Any) -> str:
+    if hasattr(function, "__name__"):
+        return function.__name__
+    return name_of(function.func) if isinstance(function, functools.partial) else type(function).__name__

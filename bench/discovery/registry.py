@@ -9,10 +9,10 @@ import inspect
 import os
 import pkgutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, TypeVar
@@ -21,10 +21,11 @@ from bench.core import parameters
 from bench.core.errors import BenchError, describe, existing, unknown
 from bench.core.plugins import Method, Plugin, Task
 
+from . import labels
+from .importing import FILE_PREFIX
 from .sources import Sources
 
 P = TypeVar("P", bound=Plugin)
-FILE_MODULE = "_bench_plugin"
 _registered: dict[type[Plugin], dict[str, Any]] = {}
 # The code that runs each sort of plugin, and so shapes its results.
 _HARNESS = {
@@ -41,6 +42,10 @@ class Parcel:
     sources: Sources
     # Where to import it from, or else its pickle. The pickle travels and is never stored.
     address: tuple[str, str] | bytes
+
+    @property
+    def built_in(self) -> bool:
+        return isinstance(self.address, tuple) and self.address[0].startswith("bench.")
 
     @contextmanager
     def opened(self) -> Iterator[Any]:
@@ -60,6 +65,8 @@ class Entry(Generic[P]):
     plugin: P
     address: tuple[str, str] | None = None
     sources: Sources = field(default_factory=Sources)
+    # The file that the user named.
+    file: Path | None = None
 
     @property
     def built_in(self) -> bool:
@@ -90,7 +97,7 @@ class Entry(Generic[P]):
         """A hash of the plugin's code, of all that it imports and of the files that it declares."""
         digest = hashlib.sha256(f"{self.parcel.address!r} {self.parcel.sources.digest()}".encode())
         for name in self.plugin.files:
-            folder = Path(self.plugin.function.__code__.co_filename).parent
+            folder = Path(parameters.underlying(self.plugin.function).__code__.co_filename).parent
             with existing(folder / name).open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
@@ -98,9 +105,10 @@ class Entry(Generic[P]):
 
 def _modules_used_by(function: Any) -> set[str]:
     """A function from a notebook has no file to read, so ask what its globals and its code name."""
-    function = inspect.unwrap(function)
+    bound = [*function.args, *function.keywords.values()] if isinstance(function, partial) else []
+    function = parameters.underlying(function)
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    values = [function, *function.__globals__.values(), *cells]
+    values = [function, *function.__globals__.values(), *cells, *bound]
     names = {value.__name__ for value in values if isinstance(value, ModuleType)}
     for value in values:
         if inspect.isfunction(value) or inspect.isclass(value):
@@ -117,6 +125,8 @@ class Choice(Generic[P]):
     entry: Entry[P]
     label: str
     settings: dict[str, Any]
+    # Whether the label is the user's own name for it.
+    is_named: bool = False
 
     @property
     def plugin(self) -> P:
@@ -124,6 +134,8 @@ class Choice(Generic[P]):
 
     @property
     def title(self) -> str:
+        if self.is_named:
+            return self.label
         return (self.plugin.title or self.plugin.name) + self.label.removeprefix(self.plugin.name)
 
     def values(self, **filled: Any) -> dict[str, Any]:
@@ -171,16 +183,17 @@ def _discover(kind: type[P]) -> dict[str, Entry[P]]:
 
 def _from_file(kind: type[P], path: Path) -> list[Entry[P]]:
     sources = Sources(folder=str(path.resolve().parent))
-    sources.add_file(FILE_MODULE, path.resolve())
+    name = FILE_PREFIX + kind.noun
+    sources.add_file(name, path.resolve())
     with sources.importable():
         try:
-            module = importlib.import_module(FILE_MODULE)
+            module = importlib.import_module(name)
         except (Exception, SystemExit) as error:
             raise BenchError(f"Cannot import {path}: {describe(error)}") from error
         plugins = _declared_in(module, kind)
     if not plugins:
         raise BenchError(f"{path} has no function marked with @{kind.noun}. Import it from bench.")
-    return [Entry(plugin, (FILE_MODULE, attribute), sources) for attribute, plugin in plugins.items()]
+    return [Entry(plugin, (name, attribute), sources, path.resolve()) for attribute, plugin in plugins.items()]
 
 
 def is_path(kind: type[Plugin], name: str) -> bool:
@@ -195,7 +208,10 @@ def _entries(kind: type[P], name: str) -> list[Entry[P]]:
     file, colon, function = name.rpartition(".py:")
     path = existing(f"{file}.py" if colon else name)
     if path.suffix == ".py":
-        entries = {entry.plugin.name: entry for entry in _from_file(kind, path)}
+        found = _from_file(kind, path)
+        entries = {entry.plugin.name: entry for entry in found}
+        if len({id(entry.plugin) for entry in found}) > len(entries):
+            raise BenchError(f"{path} has two {kind.noun}s of one name. Give one @{kind.noun}(name=...).")
         if colon and function not in entries:
             raise unknown(f"{kind.noun} of {path}:", function, entries)
         return [entries[function]] if colon else list(entries.values())
@@ -203,26 +219,61 @@ def _entries(kind: type[P], name: str) -> list[Entry[P]]:
         raise BenchError(f"A {kind.noun} file must be a Python file, and {path} is not.")
     from .precomputed import precomputed
 
-    return [Entry[Any](precomputed(path))]
+    return [Entry[Any](precomputed(path), file=path.resolve())]
+
+
+def _choice(entry: Entry[P], suffix: str, settings: Mapping[str, Any]) -> Choice[P]:
+    name = entry.plugin.name
+    if isinstance(entry.plugin, Method) and not _takes_stream(entry.plugin):
+        raise BenchError(f"The method {name} must start with the arguments (snapshots, rng).")
+    return Choice(entry, name + suffix, parameters.validate(name, entry.parameters, settings))
+
+
+def _from_function(kind: type[P], wanted: Any) -> Choice[P]:
+    """A partial that sets parameters is the same as setting them in brackets."""
+    function = wanted.func if isinstance(wanted, partial) else wanted
+    plugin = function if isinstance(function, kind) else kind(function, parameters.name_of(function))
+    settings: dict[str, Any] = {}
+    if isinstance(wanted, partial):
+        declared = parameters.declared(plugin.function, kind.given)
+        settings = {key: one for key, one in wanted.keywords.items() if key in declared and parameters.is_plain(one)}
+        others = {key: one for key, one in wanted.keywords.items() if key not in settings}
+        if wanted.args or others:
+            plugin = replace(plugin, function=partial(plugin.function, *wanted.args, **others))
+    known = [entry for entry in registered(kind).values() if entry.plugin.function is plugin.function]
+    return _choice(known[0] if known else Entry(plugin), labels.brackets(settings), settings)
+
+
+def _from_text(kind: type[P], text: str) -> list[Choice[P]]:
+    if os.path.isfile(text):  # noqa: PTH113 (a grid may be too long for a path)
+        return [_choice(entry, "", {}) for entry in _entries(kind, text)]
+    name = parameters.split(text)[0]
+    variants = parameters.variants(text) if kind is Method else [text]
+    return [
+        _choice(entry, variant.removeprefix(name).strip(), parameters.split(variant)[1])
+        for entry in _entries(kind, name)
+        for variant in variants
+    ]
+
+
+def _named(name: str, choices: list[Choice[P]]) -> list[Choice[P]]:
+    """The variants of a grid keep, after the user's name, the settings that tell them apart."""
+    first = choices[0]
+    if any(choice.entry is not first.entry for choice in choices):
+        raise BenchError(f"The name {name!r} needs one {first.plugin.noun}, as in {name}=FILE.py:{first.plugin.name}.")
+    swept = [key for key, value in first.settings.items() if any(one.settings[key] != value for one in choices)]
+    suffixes = [labels.brackets({key: parameters.split(one.label)[1][key] for key in swept}) for one in choices]
+    return [replace(one, label=name + suffix, is_named=True) for one, suffix in zip(choices, suffixes, strict=True)]
 
 
 def choose(kind: type[P], wanted: Any) -> list[Choice[P]]:
-    """The plugins that a name, a path or a function stands for. A file may hold several."""
+    """The plugins that a name, a path, a function or a dict of them stands for. A file may hold several."""
+    if isinstance(wanted, Mapping):
+        return [choice for name, one in wanted.items() for choice in _named(labels.checked(name), choose(kind, one))]
     if callable(wanted):
-        plugin = wanted if isinstance(wanted, kind) else kind(wanted, wanted.__name__)
-        known = [entry for entry in registered(kind).values() if entry.plugin.function is plugin.function]
-        entries, settings, suffix = known or [Entry(plugin)], dict[str, str](), ""
-    else:
-        text = str(wanted).strip()
-        name, settings = (text, {}) if Path(text).is_file() else parameters.split(text)
-        entries, suffix = _entries(kind, name), text.removeprefix(name).strip()
-    choices = []
-    for entry in entries:
-        name = entry.plugin.name
-        if isinstance(entry.plugin, Method) and not _takes_stream(entry.plugin):
-            raise BenchError(f"The method {name} must start with the arguments (snapshots, rng).")
-        choices.append(Choice(entry, name + suffix, parameters.validate(name, entry.parameters, settings)))
-    return choices
+        return [_from_function(kind, wanted)]
+    name, text = labels.split(str(wanted).strip()) if kind is Method else (None, str(wanted).strip())
+    return _named(name, _from_text(kind, text)) if name else _from_text(kind, text)
 
 
 def _takes_stream(method: Method) -> bool:
@@ -235,6 +286,8 @@ def _takes_stream(method: Method) -> bool:
 
 def choose_one(kind: type[P], wanted: Any) -> Choice[P]:
     first, *others = choose(kind, wanted)
+    if others and others[-1].entry is first.entry:
+        raise BenchError(f"{wanted} is a grid, which only `bench run` takes. Name one, as in {first.label}.")
     if others:
         raise BenchError(f"{wanted} holds several {kind.noun}s. Name one, as in FILE.py:{first.plugin.name}.")
     return first

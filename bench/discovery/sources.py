@@ -9,17 +9,16 @@ import importlib.abc
 import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from typing import Any
 
 from bench.core.errors import is_library, is_own
 
-from . import code
+from . import code, importing
 
 
 @dataclass
@@ -31,6 +30,8 @@ class Sources:
     # A hash per module of this package, and a version per library.
     installed: dict[str, str] = field(default_factory=dict)
     folder: str | None = None
+    # The user's packages that Python finds by itself, as on PYTHONPATH, and not for lying beside the plugin.
+    shared: set[str] = field(default_factory=set)
 
     def digest(self) -> str:
         texts = {name: code.read(text, "").digest for name, (_, text) in self.local.items()}
@@ -52,7 +53,8 @@ class Sources:
             top = name.partition(".")[0]
             for module, path in self._locate(name):
                 if top not in ("bench", within) and is_library(path):
-                    self.installed[top] = _version(top)
+                    # A module that was dropped among the libraries by hand has no version.
+                    self.installed[top] = version(top) or hashlib.sha256(path.read_bytes()).hexdigest()
                     break
                 if path.name == "__init__.py" and is_own(path):
                     # Our packages only gather names, so follow the one that was asked for.
@@ -73,6 +75,8 @@ class Sources:
             beside = PathFinder.find_spec(top, [self.folder]) if self.folder else None
             elsewhere = None if beside and beside.origin else _installed_spec(top)
             spec = elsewhere if elsewhere and elsewhere.origin else beside or elsewhere
+            if spec and spec is elsewhere:
+                self.shared.add(top)
         while spec:
             if spec.has_location and spec.origin:
                 yield top, Path(spec.origin)
@@ -81,44 +85,14 @@ class Sources:
             spec = PathFinder.find_spec(rest[0], list(spec.submodule_search_locations))
             top = f"{top}.{rest.pop(0)}"
 
-    @contextmanager
-    def importable(self) -> Iterator[None]:
-        """Serve the local modules from their recorded text, and leave no trace of them afterwards."""
-        finder = _RecordedModules(self.local)
-        tops = {name.partition(".")[0] for name in self.local}
+    def importable(self) -> AbstractContextManager[None]:
+        return importing.serving(self.local, self.folder, self.shared)
 
-        def take_out() -> dict[str, Any]:
-            names = [name for name in sys.modules if name.partition(".")[0] in tops]
-            return {name: sys.modules.pop(name) for name in names}
-
-        hidden, path = take_out(), sys.path[:]
-        sys.meta_path.insert(0, finder)
-        sys.path.extend([self.folder] if self.folder else [])
-        try:
-            yield
-        finally:
-            sys.meta_path.remove(finder)
-            sys.path[:] = path
-            take_out()
-            sys.modules.update(hidden)
-
-
-class _RecordedModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
-    def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:
-        self.modules = modules
-
-    def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        if fullname in self.modules:
-            return importlib.util.spec_from_file_location(fullname, self.get_filename(fullname), loader=self)
-        if any(name.startswith(f"{fullname}.") for name in self.modules):  # a folder with no __init__.py
-            return PathFinder.find_spec(fullname, path) or ModuleSpec(fullname, None, is_package=True)
-        return None
-
-    def get_filename(self, fullname: str) -> str:
-        return self.modules[fullname][0]
-
-    def get_data(self, path: str) -> bytes:
-        return dict(self.modules.values())[path]
+    def libraries(self) -> dict[str, str]:
+        """The version of each library, by import name."""
+        return {
+            name: version for name, version in self.installed.items() if name in _distributions() and name != "bench"
+        }
 
 
 def _installed_spec(name: str) -> ModuleSpec | None:
@@ -131,6 +105,19 @@ def _installed_spec(name: str) -> ModuleSpec | None:
 _distributions = cache(importlib.metadata.packages_distributions)
 
 
+def _release(distribution: importlib.metadata.Distribution) -> str:
+    """Its version. One installed from a folder or a repository changes without a new number, so its code counts."""
+    if distribution.read_text("direct_url.json") is None:
+        return distribution.version
+    modules = [line for line in (distribution.read_text("RECORD") or "").splitlines() if ".py," in line]
+    return f"{distribution.version}+{hashlib.sha256(repr(sorted(modules)).encode()).hexdigest()[:8]}"
+
+
 @cache
-def _version(module: str) -> str:
-    return " ".join(sorted({importlib.metadata.version(name) for name in _distributions().get(module, [])}))
+def releases(module: str) -> dict[str, str]:
+    """The installed packages that provide a top-level module, and their versions."""
+    return {name: _release(importlib.metadata.distribution(name)) for name in _distributions().get(module, [])}
+
+
+def version(module: str) -> str:
+    return " ".join(sorted(set(releases(module).values())))

@@ -9,7 +9,10 @@ def check_device(device: str, here: bool = True) -> None:
     if device not in DEVICES:
         raise unknown("device", device, DEVICES)
     if device == "cuda" and here:
-        import torch
+        try:
+            import torch
+        except ImportError:
+            raise BenchError("--device cuda needs torch, which is not installed: pip install torch.") from None
 
         if not torch.cuda.is_available():
             raise BenchError(

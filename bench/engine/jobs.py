@@ -1,8 +1,9 @@
 """A job is one method on one stream with one seed. This is the code that a worker runs for it."""
 
+import os
 import traceback
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -15,13 +16,19 @@ from bench.core.evaluation import Cost, Evaluation
 from bench.core.feed import Feed, snapshots_of
 from bench.core.graph import TemporalGraph
 from bench.core.memory import PeakMemory
-from bench.core.outcomes import Hardware, Outcome, Point, Remark, Score, Status
+from bench.core.outcomes import Outcome, Point, Remark, Score, Status, Usage
 from bench.core.parameters import arguments
 from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import Protocol
 from bench.discovery.registry import Parcel
-from bench.store.cache import Cache, VectorsRecord
+from bench.store.cache import Cache, Vectors, VectorsRecord
 from bench.store.provenance import hardware
+
+from .libraries import lacking
+from .output import rehearsal
+from .seeding import seeded_globals
+from .usage import place, still_holds
+from .watching import watching
 
 _warm_methods: set[str] = set()
 
@@ -48,6 +55,13 @@ class Job:
     # The task that prepares the stream, if any, and its parameter values.
     stream: tuple[Parcel, dict[str, Any]] | None = None
     scorings: dict[str, Scoring] = field(default_factory=dict)
+    # The memory that its method declares, and a key that its other seeds share.
+    memory_gib: float = 0
+    family: str = ""
+    # How many jobs share the machine, and with how many its cached vectors may have been timed.
+    workers: int = 1
+    most_workers: float = float("inf")
+    working_folder: str = field(default_factory=os.getcwd)
 
     @property
     def parts(self) -> list[str]:
@@ -55,7 +69,9 @@ class Job:
         return list(self.scorings) or [self.key]
 
 
-def failure(error: BaseException) -> Outcome:
+def failure(error: BaseException, built_in: bool = False) -> Outcome:
+    if built_in and (advice := lacking(error)):
+        return Outcome(Status.NOT_APPLICABLE, advice, gap=True)
     if isinstance(error, NotApplicable):
         return Outcome(Status.NOT_APPLICABLE, str(error))
     traceback.print_exception(error)
@@ -79,7 +95,7 @@ def _warm_up(method: Method, job: Job) -> None:
     name = repr((job.method.address, job.values))
     if method.precomputed or job.stream or name in _warm_methods:
         return
-    with suppress(Exception):  # a real fault will show on the real stream
+    with rehearsal(), suppress(Exception):  # a real fault will show on the real stream
         toy = block_model(nodes=24, snapshots=3, degree=4)
         evaluation = Evaluation.of(method, job.values, job.protocol.stream(toy), 0, job.protocol)
         if evaluation.kind.has_vectors:
@@ -91,32 +107,25 @@ def _warm_up(method: Method, job: Job) -> None:
         _warm_methods.add(name)  # users' modules are imported afresh for each job
 
 
-def _embed(method: Method, job: Job, graph: TemporalGraph, cache: Cache) -> VectorsRecord:
+def _embed(method: Method, job: Job, graph: TemporalGraph, cache: Cache, used: Callable[[], Usage]) -> Vectors:
     values = {"graph": graph} if method.precomputed else job.values
     feed, peak = Feed(method, values, np.random.default_rng(job.seed)), PeakMemory()
 
     def record() -> VectorsRecord:
-        return VectorsRecord(Cost(feed.seconds, peak.mib), hardware())
+        return VectorsRecord(Cost(feed.seconds, peak.mib), hardware(), job.workers, used())
 
-    with peak:
-        cache.store_vectors(job.key, feed.updates(snapshots_of(graph)), record)
-    return record()
+    with seeded_globals(job.seed), peak:
+        return cache.store_vectors(job.key, feed.updates(snapshots_of(graph)), record)
 
 
-def _evaluation(
-    method: Method, job: Job, graph: TemporalGraph, cache: Cache, debug: bool
-) -> tuple[Evaluation, Hardware]:
-    """What tasks score, and the machine on which the method ran. Vectors are made here unless they are cached."""
-    evaluation = Evaluation.of(method, job.values, graph, job.seed, job.protocol)
-    if not evaluation.kind.has_vectors:
-        if evaluation.kind is Kind.EVENT_SCORER and not debug:
-            _warm_up(method, job)
-        return evaluation, hardware()
-    stored = cache.vectors_record(job.key)
-    if stored is None and not debug:
-        _warm_up(method, job)
-    record = stored or _embed(method, job, graph, cache)
-    return replace(evaluation, updates=lambda: cache.updates(job.key), cost=record.cost), record.hardware
+def cached_vectors(job: Job, cache: Cache) -> Vectors | None:
+    """The job's vectors, unless a file that it read has changed or it is to be timed in less company."""
+    if vectors := cache.vectors(job.key):
+        made = vectors.record
+        if made.workers <= job.most_workers and still_holds(made.used, job.method, job.working_folder):
+            return vectors
+        vectors.close()
+    return None
 
 
 def _score(task: Task, values: dict[str, Any], evaluation: Evaluation) -> Outcome:
@@ -137,27 +146,54 @@ def _score(task: Task, values: dict[str, Any], evaluation: Evaluation) -> Outcom
     return Outcome(Status.OK, " ".join(remarks), scores, points)
 
 
+def _scored(job: Job, scoring: Scoring, evaluation: Evaluation, caught: type[Exception]) -> Outcome:
+    with watching(not scoring.task.built_in) as watch:
+        try:
+            with seeded_globals(job.seed), scoring.task.opened() as task:
+                outcome = _score(task, scoring.values, evaluation)
+        except caught as error:
+            outcome = failure(error, job.method.built_in and scoring.task.built_in)
+    used = watch.usage(scoring.task.sources, scoring.values.values(), place(scoring.task, job.working_folder))
+    return replace(outcome, task_used=used)
+
+
 def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, Outcome]]:
-    """Embed the stream unless its vectors are cached, then score each task. `debug` lets errors out."""
+    """Embed the stream unless its vectors are cached, then score each task. `debug` lets errors out.
+
+    New vectors get an outcome of their own, under the job's key, which keeps what the method printed.
+    """
     caught = NotApplicable if debug else Exception
-    with ExitStack() as stack:
+    is_ours = job.method.built_in and (not job.stream or job.stream[0].built_in)
+    with chdir("."), watching(not is_ours) as watch, seeded_globals(job.seed), ExitStack() as stack:
+
+        def used() -> Usage:
+            return watch.usage(job.method.sources, job.values.values(), place(job.method, job.working_folder))
+
         try:
             graph = _graph(cache, job.graph)
             if job.stream:
                 with job.stream[0].opened() as task:
                     graph = task.stream(graph, job.seed, job.protocol, job.stream[1])
             method = stack.enter_context(job.method.opened())
-            evaluation, machine = _evaluation(method, job, graph, cache, debug)
+            evaluation = Evaluation.of(method, job.values, graph, job.seed, job.protocol)
+            vectors = cached_vectors(job, cache) if evaluation.kind.has_vectors else None
+            is_new = evaluation.kind.has_vectors and vectors is None
+            if (is_new or evaluation.kind is Kind.EVENT_SCORER) and not debug:
+                _warm_up(method, job)
+            if is_new:
+                vectors = _embed(method, job, graph, cache, used)
+            if vectors:
+                stack.enter_context(closing(vectors))
+                evaluation = replace(evaluation, updates=vectors.updates, cost=vectors.record.cost)
         except caught as error:
-            outcome = failure(error)
+            outcome = replace(failure(error, job.method.built_in), method_used=used())
             yield from ((part, outcome) for part in job.parts)
             return
-        if not job.scorings:
+        if is_new or not job.scorings:
             yield job.key, Outcome(Status.OK)
+        elif vectors and (earlier := cache.outcome(job.key)):
+            print(earlier.log, end="")
         for scoring in job.scorings.values():
-            try:
-                with scoring.task.opened() as task:
-                    outcome = _score(task, scoring.values, evaluation)
-            except caught as error:
-                outcome = failure(error)
-            yield scoring.key, replace(outcome, hardware=machine)
+            outcome = _scored(job, scoring, evaluation, caught)
+            made = vectors.record if vectors else VectorsRecord(Cost([], 0), hardware(), job.workers, used())
+            yield scoring.key, replace(outcome, hardware=made.hardware, workers=made.workers, method_used=made.used)

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 from bench.core.errors import BenchError, Unavailable, unknown
 from bench.core.graph import TemporalGraph
+from bench.core.parameters import underlying
 from bench.core.plugins import Dataset, Method, Metric, Task
 from bench.core.protocols import DEFAULT, Protocol
 from bench.discovery.loading import Data, Request, at_hand, requests
 from bench.discovery.registry import Choice, choose, registered
 from bench.store.files import key
-from bench.store.manifest import CellName
+from bench.store.manifest import CellName, Trial
 
 from .jobs import Job, Scoring
+from .sizes import check_cells
 
 
 class Grid(NamedTuple):
@@ -44,6 +46,7 @@ class Cell:
     seed: int
     conditions: Conditions
     tuned: Mapping[str, Any] = field(default_factory=dict)
+    trials: list[Trial] = field(default_factory=list)
 
     @property
     def name(self) -> CellName:
@@ -58,6 +61,11 @@ class Cell:
         filled = {"history": self.data.graph.history, "device": self.conditions.device, **self.tuned}
         return self.method.values(**filled)
 
+    @property
+    def memory_gib(self) -> float:
+        footprint = self.method.plugin.footprint
+        return footprint(len(self.data.graph.names), self.values) / 2**30 if footprint else 0
+
     @cached_property
     def obstacle(self) -> str | None:
         """Why the cell does not apply, if that is known before it starts."""
@@ -71,8 +79,7 @@ class Cell:
         for plugin in (method, task):
             if refused := graph.traits.intersection(plugin.refuses):
                 return f"{plugin.name} does not take a {min(refused)} graph"
-        needed = method.footprint(len(graph.names), self.values) / 2**30 if method.footprint else 0
-        if needed > self.conditions.memory_gib:
+        if (needed := self.memory_gib) > self.conditions.memory_gib:
             return f"it needs about {needed:.1f} GiB, and a job has {self.conditions.memory_gib:.1f} (--memory)"
         return None
 
@@ -112,6 +119,8 @@ class Cell:
             protocol=self.conditions.protocol,
             cost=(self.method.plugin.cost + 0.1) * (len(graph.names) + 100 * len(graph) + len(graph.events.time) / 10),
             stream=stream,
+            memory_gib=self.memory_gib,
+            family=key(self.method.entry.version, self.values, graph.fingerprint),
         )
 
 
@@ -139,6 +148,9 @@ class Gap(NamedTuple):
 class Plan:
     cells: list[Cell]
     gaps: list[Gap]
+    requests: list[Request]
+    # The methods that the user named.
+    named: set[str]
 
 
 class _Named:
@@ -153,17 +165,19 @@ class _Named:
         if known_identity != identity:
             raise BenchError(
                 f"Two different {self.kind}s are both named {item.label!r}. "
-                "Rename one of them. From Python, a dict gives datasets their names."
+                "Give one a name of its own, as in 'Other=...' or, from Python, through a dict."
             )
         return known
 
     def chosen(self, kind: Any, wanted: Iterable[Any]) -> list[Any]:
-        return [self.add(choice, choice.entry.version) for one in wanted for choice in choose(kind, one)]
+        return [
+            self.add(choice, (choice.entry.version, choice.settings)) for one in wanted for choice in choose(kind, one)
+        ]
 
 
 def _identity(request: Request) -> Any:
     if isinstance(request.source, Choice):
-        return request.source.plugin.function.__code__
+        return underlying(request.source.plugin.function).__code__
     return request.source.resolve() if hasattr(request.source, "is_dir") else id(request.source)
 
 
@@ -184,16 +198,20 @@ def plan(
     runnable = [name for name, entry in registered(Method).items() if protocol.split or entry.plugin.takes != "events"]
     others = [name for name in runnable if name not in standard]
     triples: dict[tuple[str, str, str], tuple[Choice[Method], Request, Choice[Task]]] = {}
+    named: set[str] = set()
     for grid in grids:
         asked = methods.chosen(Method, grid.methods or others)
+        named.update(_labels(asked) if grid.methods else ())
         grid_tasks = tasks.chosen(Task, grid.tasks or every_task)
         wanted = grid.datasets or [name for name in registered(Dataset) if at_hand(name)]
         grid_data = [datasets.add(one, _identity(one)) for one in requests(wanted, options)]
         added = methods.chosen(Method, [name for name in standard if baselines and name not in _labels(asked)])
+        check_cells(len(asked) * len(grid_data) * len(grid_tasks))
         for method, request, task in itertools.product(asked + added, grid_data, grid_tasks):
             if (grid.methods and method in asked) or not method.plugin.mismatch(task.plugin, protocol):
                 triples.setdefault((method.label, request.label, task.label), (method, request, task))
 
+    check_cells(len(triples) * seeds)
     known = {*registered(Task), *(task.plugin.name for task, _ in tasks.by_label.values())}
     for method, _ in methods.by_label.values():
         if method.plugin.scores not in (None, *known):
@@ -209,7 +227,7 @@ def plan(
                 raise
             loaded[request.label] = error
 
-    made = Plan([], [])
+    made = Plan([], [], [request for request, _ in datasets.by_label.values()], named)
     for method, request, task in triples.values():
         found = loaded[request.label]
         if isinstance(found, Unavailable):

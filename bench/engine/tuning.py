@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bench.core.errors import BenchError
-from bench.core.outcomes import Outcome
+from bench.store.manifest import CellName, Trial
 
 from .execution import Workers, outcomes
 from .planning import Cell
@@ -35,12 +35,6 @@ def _suggest(trial: Any, name: str, values: Any) -> Any:
     return draw(name, low, high, log=low > 0 and high >= 10 * low)
 
 
-def _quality(cell: Cell, outcome: Outcome) -> float | None:
-    main = cell.main_metric
-    value = outcome.means().get(main.name)
-    return -value if value and main.lower_is_better else value
-
-
 def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[], None]) -> list[Cell]:
     """The cells with the best values of `trials` tries each. The first try is the defaults."""
     optuna = require_optuna()
@@ -51,6 +45,7 @@ def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[]
     sampler = optuna.samplers.TPESampler
     studies = {cell.name: optuna.create_study(direction="maximize", sampler=sampler(seed=0)) for cell in leaders}
     best: dict[tuple[str, ...], tuple[float, dict[str, Any]]] = {}
+    tried: dict[CellName, list[Trial]] = {cell.name: [] for cell in leaders}
     for number in range(trials):
         asked = {name: study.ask() for name, study in studies.items()} if number else {}
         tries = []
@@ -62,11 +57,14 @@ def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[]
             }
             tries.append(replace(cell, data=heads[cell.data.label], tuned=values))
         for cell, outcome in outcomes(tries, workers):
-            quality = _quality(cell, outcome)
+            score = outcome.means().get(cell.main_metric.name)
+            tried[cell.name].append(Trial(values=dict(cell.tuned), score=score))
+            quality = -score if score is not None and cell.main_metric.lower_is_better else score
             if number:
                 failed = optuna.trial.TrialState.FAIL if quality is None else None
                 studies[cell.name].tell(asked[cell.name], quality, state=failed)
             if quality is not None and (cell.name[:3] not in best or quality > best[cell.name[:3]][0]):
                 best[cell.name[:3]] = quality, dict(cell.tuned)
         advance()
-    return [replace(cell, tuned=best[cell.name[:3]][1]) if cell.name[:3] in best else cell for cell in cells]
+    chosen = {name: values for name, (_, values) in best.items()}
+    return [replace(cell, tuned=chosen.get(cell.name[:3], {}), trials=tried.get(cell.name, [])) for cell in cells]

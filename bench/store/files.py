@@ -1,20 +1,36 @@
 """Writing files so that a crash leaves the old one or the new one, and text stays text."""
 
+import fcntl
 import hashlib
 import json
+import os
 import re
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 # A spreadsheet runs a cell that starts with one of these. A plain negative number is harmless.
 _FORMULA = r"^(['=+@\t\r]|-.*[^0-9.].*)"
+_PARTIAL = re.compile(r"\..+\.[0-9a-f]{8}\.part")
 
 
 def key(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def relative(path: Path, folder: Path) -> str:
+    """The way from a folder to a file, or the file's name alone where that way would name private folders."""
+    common = Path(os.path.commonpath([path, folder.resolve()]))
+    passes_home = path.is_relative_to(Path.home()) and not common.is_relative_to(Path.home())
+    return path.name if passes_home or common == common.parent else os.path.relpath(path, folder.resolve())
 
 
 def file_name(*parts: Any) -> str:
@@ -24,15 +40,44 @@ def file_name(*parts: Any) -> str:
     return safe if safe == text else f"{safe[:80]}-{key(text)[:6]}"
 
 
+def hold(file: IO[bytes]) -> None:
+    """Mark a file as in use until it is closed or its process dies."""
+    with suppress(OSError):  # some network file systems have no locks
+        fcntl.flock(file, fcntl.LOCK_SH)
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def clear_partials(folder: Path) -> None:
+    """Delete what `replacing` had half written when its process was killed."""
+    for path in folder.glob(".*.part"):
+        with suppress(OSError):
+            status = path.stat()
+            just_made = not status.st_size and time.time() - status.st_mtime < 60  # and so not yet held
+            if _PARTIAL.fullmatch(path.name) and not just_made and not is_held(path):
+                path.unlink()
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is whole."""
+def replacing(path: Path, before: Callable[[Path], None] | None = None) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once it is whole, and once `before` has seen it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         with partial.open("wb") as file:
+            hold(file)
             yield file
-        partial.replace(path)
+            file.flush()
+            if before:
+                before(partial)
+            partial.replace(path)
     except OSError as error:
         error.filename = error.filename or str(path)
         raise

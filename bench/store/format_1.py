@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,8 @@ import numpy as np
 from bench.core.graph import TemporalGraph
 from bench.core.plugins import Metric
 
-from .manifest import Manifest
+from .files import file_name
+from .manifest import Manifest, is_log_name
 
 _TITLES = {
     "auc": "AUC",
@@ -26,6 +29,7 @@ _TITLES = {
     "seconds_4_steps": "seconds for the last 4 steps",
     "peak_mib": "peak MiB",
 }
+_FORMS = {"tables": ("tex", "md"), "figures": ("svg", "pdf")}
 _DIGITS = {"seconds": 2, "seconds_4_steps": 2, "peak_mib": 0}
 _UNLISTED = {
     "anomaly": [Metric(name, _TITLES[name], "detail", False) for name in ("auc_first", "auc_second", "auc_third")],
@@ -64,3 +68,33 @@ def fingerprint(graph: TemporalGraph) -> str:
         stream.update(np.ascontiguousarray(array).data)
     text = json.dumps([stream.hexdigest(), graph.history, graph.names, graph.truth.classes])
     return hashlib.sha256(text.encode() + graph.truth.labels.tobytes()).hexdigest()
+
+
+def _report_files(folder: Path, is_format_1: bool) -> list[str]:
+    """The tables and figures that a report's index lists or, without the index, those that come in both forms."""
+    index = folder / ".report.json"
+    present = {f"{part}/{path.name}" for part in _FORMS for path in (folder / part).glob("*")}
+    listed = json.loads(index.read_bytes()) if index.is_file() else None
+    found = []
+    for name in present:
+        stem, _, suffix = name.rpartition(".")
+        forms = _FORMS[name.partition("/")[0]]
+        is_ours = all(f"{stem}.{form}" in present for form in forms) if listed is None else stem in listed
+        if is_ours and (suffix in forms or not is_format_1):
+            found.append(name)
+    return found
+
+
+def written(folder: Path, report: Iterable[str]) -> list[str]:
+    """Our files in a folder that has no ledger: one of format 1, or a copy made without its hidden files."""
+    try:
+        run = json.loads((folder / "run.json").read_bytes())
+        cells, is_format_1 = run["cells"], run["format"] == 1
+        names = [cell["log"] for cell in cells if is_log_name(cell.get("log"))]
+        names += [f"examples/{file_name(cell['dataset'], cell['task'], cell['seed'])}.csv" for cell in cells]
+        if (folder / ".report.json").is_file() or (folder / "report.html").is_file():
+            names += [name for name in report if not (is_format_1 and name == "comparisons.csv")]
+            names += _report_files(folder, is_format_1)
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+    return [name for name in dict.fromkeys(names) if (folder / name).is_file()]

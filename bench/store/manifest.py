@@ -1,5 +1,7 @@
 """run.json: what each number in a results folder was made from."""
 
+import re
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -7,20 +9,44 @@ from pydantic import BaseModel, ConfigDict
 from bench.core.outcomes import Hardware
 from bench.core.plugins import Metric
 
+from .files import key
 from .suites import Suite
 
 FORMAT = 2
 CellName = tuple[str, str, str, int]
 
 
+def is_log_name(name: Any) -> bool:
+    return isinstance(name, str) and bool(re.fullmatch(r"logs/[\w-]+\.log", name))
+
+
+def code_of(version: str) -> str:
+    return version.partition("+")[0]
+
+
+def version_with(version: str, files: dict[str, str]) -> str:
+    return f"{code_of(version)}+{key(files)[:6]}" if files else code_of(version)
+
+
 class PluginRecord(BaseModel):
     title: str
     name: str
     built_in: bool = False
-    # A hash of its code and its parameters.
+    # A hash of its code and its parameters and then, after a plus, of `files`.
     version: str = ""
+    # The latest hash of each file that it has been seen to read.
+    files: dict[str, str] = {}
     citation: str = ""
     summary: str = ""
+
+    def has_read(self, files: dict[str, str]) -> None:
+        self.files = self.files | files
+        self.version = version_with(self.version, self.files)
+
+    def made(self, version: str | None, files: dict[str, str]) -> bool:
+        """Whether it is still what made a cell. A cell need not have read all of its files."""
+        same_files = all(self.files.get(name, digest) == digest for name, digest in files.items())
+        return version is None or (code_of(version) == code_of(self.version) and same_files)
 
 
 class MethodRecord(PluginRecord):
@@ -28,6 +54,19 @@ class MethodRecord(PluginRecord):
     precomputed: bool = False
     # The one task that it scores itself.
     scores: str | None = None
+    # The file that the user named. On disk it is relative to run.json.
+    file: str | None = None
+
+    def is_another(self, other: "MethodRecord") -> bool:
+        """Whether the two are different methods, and not one that was edited or moved."""
+        if code_of(self.version) == code_of(other.version):
+            return False
+        if self.built_in or other.built_in:
+            return (self.built_in, self.name) != (other.built_in, other.name)
+        if not (self.file and other.file):
+            return False
+        ours, theirs = Path(self.file), Path(other.file)
+        return not ours.samefile(theirs) if ours.exists() and theirs.exists() else ours.name != theirs.name
 
 
 class TaskRecord(PluginRecord):
@@ -101,9 +140,14 @@ class CellRecord(BaseModel):
     # None stands for a score that holds under today's version too.
     method_version: str | None = None
     task_version: str | None = None
+    # The files that each read for this cell, as in `PluginRecord.files`.
+    method_files: dict[str, str] = {}
+    task_files: dict[str, str] = {}
     machine: str | None = None
+    # How many jobs shared that machine.
+    workers: int = 1
     log: str | None = None
-    # Its dataset could not be had.
+    # Its dataset, or a library, could not be had.
     gap: bool = False
 
     @property
@@ -130,5 +174,5 @@ class Manifest(BaseModel):
 
     def is_current(self, cell: CellRecord) -> bool:
         """Whether a cell was made by the latest version of its method and task that this folder has seen."""
-        same_method = cell.method_version in (None, self.methods[cell.method].version)
-        return same_method and cell.task_version in (None, self.tasks[cell.task].version)
+        same_method = self.methods[cell.method].made(cell.method_version, cell.method_files)
+        return same_method and self.tasks[cell.task].made(cell.task_version, cell.task_files)

@@ -1,15 +1,14 @@
 """The hardware and library versions that a result came from. No user or host name is recorded."""
 
 import importlib.metadata
-import os
 import platform
 import re
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from bench.core.outcomes import Hardware
+
+from .machine import cores, memory_gib
 
 _LIBRARIES = [
     "dyngraph-bench",
@@ -26,10 +25,6 @@ _LIBRARIES = [
 ]
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @cache
 def hardware() -> Hardware:
     table = Path("/proc/cpuinfo")
@@ -37,8 +32,7 @@ def hardware() -> Hardware:
     processor = fields.get("model name") or platform.processor() or platform.machine()
     if "cpu family" in fields:  # virtual machines report one name for many generations
         processor += f" (family {fields['cpu family']}, model {fields['model']})"
-    memory_gib = round(psutil.virtual_memory().total / 2**30)
-    return Hardware(processor, cores(), memory_gib, f"{platform.system()} {platform.machine()}")
+    return Hardware(processor, cores(), round(memory_gib()), f"{platform.system()} {platform.machine()}")
 
 
 @cache

@@ -16,6 +16,7 @@ from bench.core.arrays import Array
 from bench.core.errors import BenchError
 
 from .files import as_text, read_csv, replacing
+from .ownership import claim
 
 WORD2VEC = (".txt", ".vec", ".emb")
 SUFFIXES = (".csv", ".npz", *WORD2VEC)
@@ -52,7 +53,25 @@ def _write_word2vec(file: IO[bytes], blocks: Iterable[Named]) -> None:
         file.write((word + (" %.9g" * len(row)) % tuple(row.tolist()) + "\n").encode())
 
 
+def is_export(path: Path) -> bool:
+    """Whether a file is in the very form that `write` gives it. The formats have no room for a mark."""
+    try:
+        if path.suffix.lower() == ".npz":
+            with zipfile.ZipFile(path) as archive:
+                return archive.namelist() == [f"{part}.npy" for part in Named._fields]
+        with path.open("rb") as file:
+            header, row = (file.readline(2**24).decode() for _ in range(2))
+        if path.suffix.lower() == ".csv":
+            return bool(re.fullmatch(r"snapshot,node(,x\d+)+\n", header) and re.match(r'\d+,"', row))
+        numbers = row.split()[1:]
+        as_ours = [f"{float(np.float32(number)):.9g}" for number in numbers]
+        return bool(re.fullmatch(rf"\d+ {len(numbers)}\n", header)) and numbers == as_ours
+    except (ValueError, zipfile.BadZipFile):
+        return False
+
+
 def write(path: Path, blocks: Iterable[Named]) -> None:
+    claim(path, is_export)
     writer = {".csv": _write_csv, ".npz": _write_npz}.get(path.suffix.lower(), _write_word2vec)
     with replacing(path) as file:
         writer(file, blocks)

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -62,8 +63,13 @@ def test_every_method_gives_the_same_bits_with_any_jobs_and_hash_seed(monkeypatc
             run(EMBEDDERS, "sbm[nodes=30,snapshots=3]", jobs=jobs, seeds=seeds, out=f"{name}-out")["status"]
         ) == {"ok"}
         cache = Cache.default()
+
+        def opened(name):
+            with closing(cache.vectors(name)) as vectors:
+                yield from vectors.updates()
+
         names = (path.stem for path in (cache.root / "vectors").iterdir())
-        return {name: b"".join(update.vectors.tobytes() for update in cache.updates(name)) for name in names}
+        return {name: b"".join(update.vectors.tobytes() for update in opened(name)) for name in names}
 
     alone, together = stored("one", 1, 1), stored("two", 2, 2)
     assert len(alone) == len(EMBEDDERS)

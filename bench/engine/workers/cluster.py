@@ -30,7 +30,7 @@ def _run_remotely(job: Job, graph: bytes, limits: Limits) -> list[tuple[str, Out
     except queue.Empty:
         worker = Worker(limits)
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
-        cache = Cache(Path(folder))
+        cache = Cache(Path(folder), bound=0)
         with replacing(cache.graph_path(job.graph)) as file:
             file.write(graph)
         outcomes = list(worker.run(job, cache))
@@ -71,6 +71,7 @@ class Cluster:
             self.client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise BenchError(f"No Dask scheduler answers at {address!r}: {error}") from None
+        self.size = max(2, sum(self.client.nthreads().values()))  # more may join
 
     def run(self, jobs: Sequence[Job]) -> Outcomes:
         from distributed import as_completed

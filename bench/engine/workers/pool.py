@@ -4,51 +4,73 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from bench.core.outcomes import Outcome
 from bench.store.cache import Cache
+from bench.store.machine import free_gib
 
 from ..jobs import Job
 from .process import Limits, Worker
+from .room import Room
 
 Outcomes = Generator[tuple[str, Outcome], None, None]
 
 
 def keep(cache: Cache, job: Job, part: str, outcome: Outcome) -> None:
-    """Cache a cell that has its final answer. A failed one is tried again by the next run."""
-    if part in job.scorings and outcome.status.is_final:
+    """Cache a cell that has its final answer, and the output that goes with new vectors.
+
+    A cell that failed or lacked a library is tried again by the next run.
+    """
+    is_worth_it = part in job.scorings or outcome.log or cache.outcome(part)
+    if outcome.status.is_final and not outcome.gap and is_worth_it:
         cache.store_outcome(part, outcome)
 
 
 class Pool:
     def __init__(self, cache: Cache, size: int, limits: Limits) -> None:
-        self.cache, self.limits = cache, limits
-        self.workers: list[Worker | None] = [None] * size
+        self.cache, self.size, self.limits = cache, size, limits
+        self.room = Room(free_gib())
+        self.workers: dict[int, Worker] = {}
         self.threads: list[threading.Thread] = []
-        self.lock, self.closed = threading.Lock(), False
+        self.turn, self.closed = threading.Condition(), False
 
-    def _worker(self, slot: int) -> Worker | None:
-        with self.lock:
-            worker = self.workers[slot]
-            if self.closed:
-                return None
-            if worker is None or not worker.alive or worker.process.poll() is not None:
-                if worker:
-                    worker.close()
-                self.workers[slot] = Worker(self.limits)
-            return self.workers[slot]
+    def _next(self, slot: int, waiting: deque[Job]) -> tuple[Job, Worker] | None:
+        """The next job, once there is room for it, and a live worker."""
+        with self.turn:
+            while waiting and not self.closed:
+                fits, worker = self.room.enter(slot, waiting[0]), self.workers.get(slot)
+                # A worker that waits would hold memory that the others need.
+                if worker and not (fits and worker.alive and worker.process.poll() is None):
+                    self.workers.pop(slot).close()
+                if fits:
+                    if slot not in self.workers:
+                        self.workers[slot] = Worker(self.limits)
+                    return waiting.popleft(), self.workers[slot]
+                self.turn.wait()
+        return None
+
+    def _must_leave(self, slot: int, resident: float) -> bool:
+        with self.turn:
+            return self.room.must_leave(slot, resident)
 
     def _work(self, slot: int, waiting: deque[Job], finished: queue.SimpleQueue[Any]) -> None:
         try:
-            while True:
-                with self.lock:
-                    job = waiting.popleft() if waiting else None
-                if job is None or (worker := self._worker(slot)) is None:
-                    return
-                for part, outcome in worker.run(job, self.cache):
+            while taken := self._next(slot, waiting):
+                job, worker = taken
+                left = set(job.parts)
+                for part, outcome in worker.run(job, self.cache, partial(self._must_leave, slot)):
                     keep(self.cache, job, part, outcome)
                     finished.put((part, outcome))
+                    left.discard(part)
+                with self.turn:
+                    if left:  # it made way, and will have the room to itself
+                        scorings = {part: one for part, one in job.scorings.items() if part in left}
+                        waiting.append(replace(job, scorings=scorings, memory_gib=self.room.gib))
+                    self.room.leave(slot)
+                    self.turn.notify_all()
         except BaseException as error:
             finished.put(error)
         finally:
@@ -57,7 +79,7 @@ class Pool:
     def run(self, jobs: Sequence[Job]) -> Outcomes:
         """Start the jobs in order, and yield outcomes as they come."""
         waiting, finished = deque(jobs), queue.SimpleQueue[Any]()
-        slots = range(min(len(self.workers), len(jobs)))
+        slots = range(min(self.size, len(jobs)))
         self.threads = [threading.Thread(target=self._work, args=(slot, waiting, finished)) for slot in slots]
         for thread in self.threads:
             thread.start()
@@ -68,9 +90,10 @@ class Pool:
                 yield message
 
     def close(self) -> None:
-        with self.lock:
+        with self.turn:
             self.closed = True
-        workers = [worker for worker in self.workers if worker]
+            self.turn.notify_all()
+        workers = list(self.workers.values())
         for worker in workers:
             worker.kill()
         for thread in self.threads:

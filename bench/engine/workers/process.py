@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Pipe, wait
@@ -17,10 +17,10 @@ from bench.core.outcomes import Outcome, Status
 from bench.store.cache import Cache
 
 from ..jobs import Job
+from ..output import Log
 from .guardian import descendants, end, end_tree
 
 OUTPUT_LIMIT_MIB = 64
-_LOG_BYTES = 64 * 1024
 _POLL_SECONDS = 0.1
 _THREAD_VARIABLES = [
     "BENCH_THREADS",
@@ -78,7 +78,7 @@ class Worker:
         self.output = self.process.stdout.fileno()
         os.set_blocking(self.output, False)
         self.children: set[psutil.Process] = set()
-        self.log, self.printed = b"", 0
+        self.log = Log()
         self.alive = True
 
     def kill(self) -> None:
@@ -98,14 +98,11 @@ class Worker:
 
     def _read_output(self) -> None:
         with suppress(BlockingIOError):
-            chunk = os.read(self.output, 1 << 20)
-            self.log, self.printed = (self.log + chunk)[-_LOG_BYTES:], self.printed + len(chunk)
+            self.log.add(os.read(self.output, 1 << 20))
 
     def _with_log(self, outcome: Outcome) -> Outcome:
         self._read_output()
-        if outcome.status.is_final:
-            return outcome
-        return replace(outcome, log=self.log.decode(errors="replace"))
+        return replace(outcome, log=self.log.text(with_noise=not outcome.status.is_final))
 
     def _resident_gib(self) -> float:
         total = 0
@@ -124,7 +121,7 @@ class Worker:
             return Outcome(Status.TIMEOUT, f"Stopped at the time limit of {timeout:g} s (--timeout).")
         if memory and self._resident_gib() > memory:
             return Outcome(Status.OUT_OF_MEMORY, f"Stopped at the memory limit of {memory:g} GiB (--memory).")
-        if self.printed > OUTPUT_LIMIT_MIB * 2**20:
+        if self.log.printed > OUTPUT_LIMIT_MIB * 2**20:
             return Outcome(Status.FAILED, f"Stopped after it printed more than {OUTPUT_LIMIT_MIB} MiB of output.")
         return None
 
@@ -138,10 +135,15 @@ class Worker:
             return Outcome(Status.FAILED, f"The worker crashed with {signal.Signals(-code).name}.")
         return Outcome(Status.FAILED, f"The method or task exited its process, with status {code}.")
 
-    def run(self, job: Job, cache: Cache) -> Iterator[tuple[str, Outcome]]:
-        """An outcome for each part of the job, whatever happens to the process."""
+    def run(
+        self, job: Job, cache: Cache, must_leave: Callable[[float], bool] | None = None
+    ) -> Iterator[tuple[str, Outcome]]:
+        """An outcome for each part of the job, whatever happens to the process.
+
+        `must_leave` is told the job's GiB as it runs. If it says yes, the remaining parts get none.
+        """
         pending, fault = set(job.parts), None
-        self.log, self.printed = b"", 0
+        self.log = Log()
         start = checked = time.monotonic()
         try:
             self.connection.send((job, cache))
@@ -155,6 +157,9 @@ class Worker:
                     yield message[0], self._with_log(message[1])
                 elif (now := time.monotonic()) - checked >= _POLL_SECONDS:
                     checked, fault = now, self._breach(now - start)
+                    if not fault and must_leave and must_leave(self._resident_gib()):
+                        self.kill()
+                        return
         except (EOFError, OSError):
             fault = self._crash()
         # Whatever a job started ends with it. A worker may depend on it, so the worker goes too.
