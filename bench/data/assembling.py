@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -52,14 +51,29 @@ class _Stream:
         self.labels, self.ends = (None if part is None else part[chosen] for part in (self.labels, self.ends))
 
 
+def _dictionary(ids: Any) -> tuple[list[Array], Any]:
+    """Each id's position among the distinct ones, in chunks. Small plain numbers need no hashing, which is slow."""
+    lengths = pc.binary_length(ids)
+    if pc.max(lengths).as_py() <= 7 and pc.all(pc.ascii_is_decimal(ids)).as_py():
+        padded = pc.and_(pc.starts_with(ids, "0"), pc.greater(lengths, 1))
+        if not pc.any(padded).as_py():
+            numbers = ids.cast(pa.int32()).to_numpy()
+            present = np.zeros(numbers.max() + 1, bool)
+            present[numbers] = True
+            positions = np.cumsum(present, dtype=np.int32) - 1
+            return [positions[numbers]], pa.array(np.flatnonzero(present)).cast(pa.string())
+    encoded = ids.dictionary_encode()
+    return [chunk.indices.to_numpy() for chunk in encoded.chunks], encoded.chunks[-1].dictionary
+
+
 def _encoded(columns: Columns) -> tuple[Array, Array, Any]:
     """Sources and targets as positions among the sorted names."""
-    ends = pa.chunked_array(columns.cells["source"].chunks + columns.cells["target"].chunks).dictionary_encode()
-    spellings = as_names(ends.chunks[-1].dictionary).dictionary_encode()
+    chunks, ids = _dictionary(pa.chunked_array(columns.cells["source"].chunks + columns.cells["target"].chunks))
+    spellings = as_names(ids).dictionary_encode()
     names = spellings.dictionary
     order = pc.sort_indices(names).to_numpy()
     rank = np.argsort(order).astype(np.int32)[spellings.indices.to_numpy()]
-    source, target = np.split(np.concatenate([rank[chunk.indices.to_numpy()] for chunk in ends.chunks]), 2)
+    source, target = np.split(np.concatenate([rank[chunk] for chunk in chunks]), 2)
     return source, target, names.take(order)
 
 
@@ -142,14 +156,24 @@ def _notes(stream: _Stream, columns: Columns, options: DataOptions) -> dict[str,
     }
 
 
+def _by_first_appearance(events: Events, size: int) -> tuple[Array, Array]:
+    """Each node's new number, and the nodes that appear, in their new order."""
+    never = 2 * len(events)
+    seen = np.full(size, never, np.uint32)
+    for side, ends in enumerate((events.source, events.target)):
+        np.minimum.at(seen, ends, np.arange(side, never, 2, dtype=np.uint32))
+    order = np.argsort(seen)
+    return np.argsort(order).astype(np.int32), order[: np.count_nonzero(seen < never)]
+
+
 def _graph(
     stream: _Stream, rows: Array, bounds: Array, notes: dict[str, Any], source: Source, options: DataOptions
 ) -> TemporalGraph:
     """The graph of these events, with its nodes numbered by first appearance."""
     events = stream.events.take(rows)
-    numbers, first = pd.factorize(np.column_stack([events.source, events.target]).ravel())
+    numbers, first = _by_first_appearance(events, len(stream.names) * (1 + stream.bipartite))
     graph = TemporalGraph(
-        replace(events, source=numbers[::2].astype(np.int32), target=numbers[1::2].astype(np.int32)),
+        replace(events, source=numbers[events.source], target=numbers[events.target]),
         bounds,
         stream.names[first % len(stream.names)].tolist(),
         options.directed,

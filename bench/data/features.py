@@ -15,6 +15,7 @@ from .values import MISSING, TRUTHS, distinct_texts, numbers
 
 # One column per category would tell a method how many categories are yet to come.
 CATEGORY_WIDTH = 16
+_WITH_UNIT = r"[-+]?([$€£¥] ?|[A-Z]{3} )-?\d[\d.,]*|[-+]?\d[\d.,]*(\s?[%$€£¥°]|\s[A-Za-z]{1,3})"
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -33,6 +34,8 @@ def _column(columns: Columns, role: str) -> Array:
         values = np.where(np.isnan(values), words.map(TRUTHS).to_numpy(float, na_value=np.nan)[rows], values)
         worded = np.isnan(values) & ~missing[rows]
         if worded.sum() > np.isfinite(values).sum():
+            if (priced := texts.str.fullmatch(_WITH_UNIT).to_numpy()[rows]).sum() > worded.sum() / 2:
+                columns.refuse(priced, role, "has a unit. Write the bare numbers.")
             return (_codes(texts) * ~missing[:, None])[rows]
         if worded.any():
             columns.refuse(worded, role, "is not a number, as the others are.")

@@ -44,8 +44,11 @@ def _times_by_value(free: list[Sample], needed: bool, weighted: bool) -> list[Pl
     """Where no heading helps. If a time is not `needed`, only dates and Unix times are taken for one."""
     numeric = [column for column in free[2:] if column.could_be_time]
     stamps = [column for column in numeric if column.is_stamps]
-    if len(stamps) == 2 and all(column.is_dates for column in stamps):
-        return [{"time": stamps[0].place, "end": stamps[1].place}, *({"time": column.place} for column in stamps)]
+    bounds = stamps or [column for column in numeric if column.is_years and needed]
+    if len(bounds) == 2 and (
+        bounds[1].is_dates or min(bounds[1].numbers, default=0) >= min(bounds[0].numbers, default=0)
+    ):
+        return [{"time": bounds[0].place, "end": bounds[1].place}, *({"time": column.place} for column in bounds)]
     later = stamps or [column for column in numeric if len(column.values) > 1] or numeric[:1]
     early = [column for column in free[:2] if (needed or column.is_stamps) and _may_be_early_time(column, free, later)]
     if dates := [column for column in free if column.is_dates and column in early + stamps]:

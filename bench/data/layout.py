@@ -44,6 +44,8 @@ def _separator(lines: list[str], least: int) -> str:
     # What stands within quotes, or within a date such as May 7, 2020, separates nothing.
     sample = [re.sub(r'"[^"]*"|\b[A-Z][a-z]{2,8}\.? \d\d?, \d{4}\b', "x", line) for line in lines[-200:]]
     shares = {mark: sum(len(split_line(line, mark)) >= least for line in sample) for mark in SEPARATORS}
+    if least > 2 and not any(shares.values()):  # so that the error can count the cells
+        return _separator(lines, 2)
     mark = next(mark for mark, share in shares.items() if share >= 0.7 * max(shares.values()))
     # Tabs that leave only plain numbers with spaces between them are mixed with those spaces.
     mixed = mark == "\t" and all(

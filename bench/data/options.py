@@ -31,8 +31,8 @@ class DataOptions(Cut):
     date_order: Literal["day-first", "month-first", "year-first"] | None = _option(
         None, "day-first, month-first or year-first, for dates such as 03/04/20."
     )
-    times: Literal["numbers", "serial-days"] | None = _option(
-        None, "numbers or serial-days (a spreadsheet's dates), for numbers that look like dates."
+    times: Literal["numbers", "serial-days", "roll-over"] | None = _option(
+        None, "numbers (and no dates), serial-days (a spreadsheet's dates), or roll-over (July 32 is August 1)."
     )
     bipartite: bool | None = _option(None, "Whether sources and targets are two separate sets of nodes.")
     labels: str | None = _option(None, "A file of node, label and, if labels change, time.")

@@ -48,9 +48,9 @@ def _reading(facts: dict[str, Any]) -> str:
 
 def profile(graph: TemporalGraph) -> dict[str, Any]:
     events, count, marks = graph.events, len(graph), graph.truth.event_labels
-    rows = np.flatnonzero(events.source != events.target)  # a self-loop belongs to no snapshot
-    firsts = rows[np.unique(pair_keys(events.source[rows], events.target[rows], graph.directed), return_index=True)[1]]
-    first_seen = np.bincount(np.searchsorted(graph.bounds, firsts, "right") - 1, minlength=count)
+    firsts = np.unique(pair_keys(events.source, events.target, graph.directed), return_index=True)[1]
+    firsts = firsts[events.source[firsts] != events.target[firsts]]  # a self-loop belongs to no snapshot
+    first_seen = np.diff(np.searchsorted(np.sort(firsts), graph.bounds))
     edges = np.array([len(graph.edge_keys(index)) for index in range(count)])
     facts: dict[str, Any] = {"nodes": len(graph.names), "events": len(events), "cut": "as given", "dated": False}
     facts |= {"dropped": {}, "inferred": {}, "unused_columns": []} | graph.notes | _spans(graph)

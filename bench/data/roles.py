@@ -153,15 +153,18 @@ def _with_clock(places: Places, table: Table) -> Places:
 
 def _rivals(time: Sample, spare: list[Sample]) -> Places:
     """Columns that may be the real time, to be checked against the one that was chosen."""
-    if time.is_stamps:
-        return {}
-    restarts = says(time.heading, PERIODS)
-    return {
-        f"rival {column.title}": column.place
-        for column in spare
-        if column.is_dates
-        or (restarts and column.could_be_time and (column.is_stamps or says(column.heading, TIME_WORDS + " t")))
-    }
+    counts_periods = says(time.heading, PERIODS)
+    # The day of the month, say, in a file whose rows are in some other order.
+    starts_over = says(time.heading, "day week month") and max(time.numbers, default=0) <= 53 and not time.is_rising
+
+    def rivals(column: Sample) -> bool:
+        worded = column.could_be_time and says(column.heading, TIME_WORDS + " t")
+        if column.is_dates or (worded and column.is_stamps):
+            return True
+        spaced = column.is_rising and column.numbers and column.numbers[-1] - column.numbers[0] > 10 * len(column.cells)
+        return (counts_periods and (worded or column.is_stamps)) or (starts_over and bool(spaced))
+
+    return {} if time.is_stamps else {f"rival {column.title}": column.place for column in spare if rivals(column)}
 
 
 def _says_changes(column: Sample) -> bool:

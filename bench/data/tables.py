@@ -55,7 +55,7 @@ def _select(
     cells, offsets = pc.utf8_trim_whitespace(block.cells.flatten()), _mask(block.cells.offsets)
     cells = pa.concat_arrays([cells, pa.array([""])])  # what a short row has in its missing columns
     starts, widths = offsets[:-1], np.diff(offsets)
-    filled = np.concatenate([[0], np.cumsum(_mask(pc.binary_length(cells)) > 0)])
+    filled = np.concatenate([[0], np.cumsum((_mask(pc.binary_length(cells)) > 0).astype(np.int32), dtype=np.int32)])
 
     def column(place: int) -> Any:
         return cells.take(np.where(place < widths, starts + place, len(cells) - 1))

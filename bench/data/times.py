@@ -32,18 +32,21 @@ class Times(NamedTuple):
     dated: bool
 
 
-def _order(columns: Columns, texts: pd.Series, codes: Array, given: str | None) -> str:
+def _order(columns: Columns, texts: pd.Series, codes: Array, options: DataOptions) -> str:
     """The order of the fields in dates such as 03/04/20, which the column must settle if the user does not."""
     first, second, third = texts.str.extract(_THREE_FIELDS).astype(float).to_numpy().T
+    given, last_day = options.date_order, 31 + (options.times == "roll-over")
     wrong = {
         "year-first": (second > 12) | (third > 31) | (third == 0),
-        "day-first": (second > 12) | (first > 31) | (first == 0),
-        "month-first": (first > 12) | (second > 31) | (first == 0),
+        "day-first": (second > 12) | (first > last_day) | (first == 0),
+        "month-first": (first > 12) | (second > last_day) | (first == 0),
     }
     fitting = [given] if given else [order for order in wrong if not wrong[order].any()]
     fitting = fitting or [min(("day-first", "month-first"), key=lambda order: wrong[order][codes].sum())]
     if (faulty := wrong[fitting[0]]).any():
-        columns.refuse(faulty[codes], "time", f"is not a date in the order {_ORDERS[fitting[0]]}.")
+        past_the_end = (np.maximum(first, second)[faulty] == 32).all() and last_day == 31
+        remedy = " Mend it, or add --times roll-over (day 32 is in the next month)." * bool(past_the_end)
+        columns.refuse(faulty[codes], "time", f"is not a date in the order {_ORDERS[fitting[0]]}.{remedy}")
     if len(fitting) > 1 and fitting[0] == "year-first":
         # Years vary less than days. With dashes, the year often leads.
         leeway = 10 * texts.str.match(r"\d\d-").any()
@@ -75,7 +78,14 @@ def _by_the_hour(cells: Any) -> tuple[Any, Array]:
     return pc.replace_substring_regex(cells, _CLOCK, r"\1:00\4", max_replacements=1), 60 * minutes + seconds
 
 
-def _dates(columns: Columns, order: str | None) -> Array:
+def _on_the_first(texts: pd.Series, order: str) -> tuple[pd.Series, Array]:
+    """The dates set back to the first of their month, and the days taken off."""
+    before = ("day-first", "month-first", "year-first").index(order)
+    parts = texts.str.extract(rf"^((?:\d\d?[-/.]){{{before}}})(\d\d?)(\D.*|$)")
+    return (parts[0] + "01" + parts[2]).fillna(texts), parts[1].astype(float).fillna(1).to_numpy() - 1
+
+
+def _dates(columns: Columns, options: DataOptions) -> Array:
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):  # ISO 8601, at Arrow's speed
         try:
             return columns.cells["time"].cast(kind).cast(pa.int64()).to_numpy() / 1e6
@@ -90,7 +100,10 @@ def _dates(columns: Columns, order: str | None) -> Array:
     numeric = texts.str.match(_THREE_FIELDS).to_numpy()
     # A cell with no year would silently get the current one.
     whole = texts.str.contains(r"\d{4}\D|\D\d{4}|\d+\W+\w+\W+\d+|[A-Za-z]{3}\W+\d+\W+\d+").to_numpy()
-    order = _order(columns, texts, codes[rows], order) if numeric.any() else None
+    order = _order(columns, texts, codes[rows], options) if numeric.any() else None
+    days = np.zeros(len(texts))
+    if options.times == "roll-over" and order:
+        texts, days = _on_the_first(texts, order)
     with warnings.catch_warnings(action="ignore"):
         for chosen, rule in ((numeric, order), (whole & ~numeric, None)):
             if chosen.any():
@@ -98,7 +111,7 @@ def _dates(columns: Columns, order: str | None) -> Array:
                 seconds[chosen] = _seconds(
                     pd.to_datetime(texts[chosen], format="mixed", utc=True, errors="coerce", **firsts)
                 )
-    return (seconds[codes] + past_the_hour)[rows]
+    return ((seconds + days * _DAY)[codes] + past_the_hour)[rows]
 
 
 def _run_together(values: Array, digits: int) -> Array:
@@ -144,7 +157,7 @@ def _from_numbers(columns: Columns, options: DataOptions) -> Times:
         meanings = {"--times serial-days": f"it is {date}", "--times numbers": "it is a plain number"}
         raise ask(place, f"{cell} and all others could be a spreadsheet's serial dates", meanings)
     typical = str(int(abs(np.median(values[:: len(values) // 1000 + 1]))))
-    if len(typical) > 14 or (values % 1).any():
+    if len(typical) > 14 or (values != np.rint(values)).any():
         return Times(values, dated=False)
     texts = _with_dashes(values, len(typical), is_date)
     if len(typical) in (6, 8, 10, 12, 14) and "1900" <= typical[:4] <= "2100":
@@ -158,7 +171,7 @@ def _from_numbers(columns: Columns, options: DataOptions) -> Times:
                 f"{place}: {cell} is not a date, as the others are. Mend it, or add --times numbers (if none is)."
             )
     if texts is not None:
-        return Times(_dates(replace(columns, cells={"time": texts}), options.date_order), dated=True)
+        return Times(_dates(replace(columns, cells={"time": texts}), options), dated=True)
     return Times(values, dated=False)
 
 
@@ -175,7 +188,7 @@ def times(columns: Columns, options: DataOptions) -> Times:
         joined = pc.replace_substring_regex(cells, r"^(\d{8})[ _-]", r"\1")
         found = _from_numbers(replace(columns, cells={"time": joined}), options)
     elif mostly(r"\d[-/:T]\d|\d\.\d\d?\.\d|[A-Za-z]{3}.*\d"):
-        found = Times(_dates(columns, options.date_order), dated=True)
+        found = Times(_dates(columns, options), dated=True)
     else:
         found = _from_numbers(columns, options)
     if (faulty := ~np.isfinite(found.values)).any():

@@ -132,6 +132,7 @@ def test_a_label_is_never_a_weight_nor_a_feature_nor_told_by_the_order():
         ({"event_features": "sise"}, "Did you mean 'size'"),
         ({"event_features": "9"}, "a number from 1 to 4"),
         ({"event_features": "size"}, "row 3: the feature size 'l0' is not a number"),
+        ({"node_features": {"a": "$1.50", "b": "2 kg"}}, "row 1: the feature 0 '.1.50' has a unit"),
         ({"event_labels": "size=77"}, "in one class"),
         ({"event_labels": "time"}, "clearly the time"),
         ({"event_labels": TABLE["time"]}, "names of columns"),

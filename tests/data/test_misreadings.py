@@ -46,6 +46,8 @@ def pairs(graph):
         ("seen_time,day,id1,id2/ 0,31,a,b/ 90000,1,b,c", "a-b b-c"),
         ("from,to,month,sent/ a,b,12,2019-12-30/ b,c,1,2020-01-02", "a-b b-c"),
         ("from,to,time,day_of/ a,b,1700,2020-01-01/ b,c,900,2020-01-02", "a-b b-c"),
+        ("from,to,time,date/ a,b,2300,20200101/ b,c,0100,20200102", "a-b b-c"),
+        ("from,to,day,elapsed/ a,b,31,0/ b,c,1,90000", "a-b b-c"),
         ("Oz meets Ur 2011-05-01/ Ur warns Ys 2011-05-02/ Ys meets Oz 2011-05-03", "Oz-Ur Ur-Ys Ys-Oz"),
         ("subject,predicate,object,time/ Oz,meets,Ur,1/ Ur,meets,Ys,2", "Oz-Ur Ur-Ys"),
         ("3 9 4 10 0/ 4 8 5 10 0/ 5 9 3 20 0", "3-4 4-5 5-3"),
@@ -88,6 +90,7 @@ def test_a_question_is_exit_2_and_its_offer_can_be_pasted():
         ("time", ["202001", "202002"], [0, 31 * DAY]),
         ("time", ["01012020", "13012020"], [0, 12 * DAY]),
         ("time", ["01/01/2020-07:55", "13/01/2020-00:00"], [28500, 12 * DAY]),
+        ("time", ["12/32/2019-01:00", "01/13/2020-00:00"], [3600, 12 * DAY]),
         ("time", ["20-01-01", "20-01-25"], [0, 24 * DAY]),
         ("time", ["13.01.20", "29.01.20"], [12 * DAY, 28 * DAY]),
         ("date", ["200101", "200125"], [0, 24 * DAY]),
@@ -114,6 +117,7 @@ def test_a_year_of_two_digits_and_serial_days_are_asked_about_and_a_flag_beats_a
         ("lender,debtor,lent_on/ a,b,1", {"columns": "lender,debtor,lent_at"}, "'lent_at'. Did you mean 'lent_on'"),
         ("id,source,target,time/ 1,a,b,1", {"columns": "source,target,time"}, "Add --columns _,source,target,time"),
         ("u,v,t/ 1.23457E+11,5,1", {}, "line 2: the source '1.23457E.11' has lost digits"),
+        ("a,b/ b,c", {}, "needs source, target, time, and this one has 2 cells"),
         ("u,v,start,end/ a,b,5,3", {}, "line 2: the end '3' comes before its start"),
         ('<?xml version="1.0"?>/ <gexf version="1.3">', {}, "is GEXF"),
         ("<graphml><graph/></graphml>", {}, "is GraphML"),
@@ -165,11 +169,12 @@ def test_two_words_for_one_kind_of_node_are_one_side(header):
         ("From,To,Start,End/ a,b,1990,1993/ b,c,1991,1991/ c,d,1993,1993", "year", [1, 2, 1, 2]),
         ("who,whom,since,until/ a,b,2020-01-31,2020-03-01/ b,c,2020-02-10,", "month", [1, 2, 2]),
         ("source,target,onset,terminus/ a,b,0,10/ b,c,6,7", 5, [1, 1, 1, 2, 1]),
+        ("a,b,1990,1992/ b,c,1991,1991", "year", [1, 2, 1]),
         ("start,end,time/ 1,2,5/ 2,3,6", "each", [1, 1]),
     ],
 )
 def test_an_interval_is_an_edge_in_each_snapshot_that_it_touches(text, cut, expected):
-    graph = bench.load(file(text), snapshots=cut)
+    graph = first(file(text), snapshots=cut)
     assert sizes(graph) == expected
     assert (np.diff(graph.events.time) >= 0).all()
 

@@ -86,6 +86,7 @@ def test_matrices_and_networkx_graphs_agree():
 def test_ids_are_names():
     assert len(load("3,70,1\n70,9000000000,2\n").names) == 3
     assert sorted(load("ann,007,1\n7,NA,2\n").names) == ["007", "7", "NA", "ann"]
+    assert sorted(load("0,007,1\n7,00,2\n").names) == ["0", "00", "007", "7"]
     assert load("1,2.0,1\n2,3.0,2\n").names == ["1", "2", "3"]
     assert load("Jose\u0301,b,1\nJos\u00e9,c,2\n").names == ["José", "b", "c"]
     assert sorted(load("#rust,#go,1\n#go,#zig,2\n").names) == ["#go", "#rust", "#zig"]
