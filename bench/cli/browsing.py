@@ -59,8 +59,8 @@ def cache(
     names = {file.name for choice in catalogue for file in loading.downloads(choice)}
     for part in COMPUTED if clear else ():
         store.clear(part)
-    for path in store.downloads(names) if clear and downloads else ():
-        path.unlink()
+    if clear and downloads:
+        store.clear_downloads(names)
     fetched = [path.stat().st_size for path in store.downloads(names)]
     sizes = {part: store.size(part) for part in COMPUTED} | {DOWNLOADS: (len(fetched), sum(fetched))}
     print(store.root)

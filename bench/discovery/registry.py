@@ -20,6 +20,7 @@ from typing import Any, Generic, TypeVar
 from bench.core import parameters
 from bench.core.errors import BenchError, describe, existing, unknown
 from bench.core.plugins import Method, Plugin, Task
+from bench.core.seeding import seeded_globals
 
 from . import labels
 from .importing import FILE_PREFIX
@@ -185,7 +186,7 @@ def _from_file(kind: type[P], path: Path) -> list[Entry[P]]:
     sources = Sources(folder=str(path.resolve().parent))
     name = FILE_PREFIX + kind.noun
     sources.add_file(name, path.resolve())
-    with sources.importable():
+    with sources.importable(), seeded_globals(0):  # the file may seed them as it loads
         try:
             module = importlib.import_module(name)
         except (Exception, SystemExit) as error:

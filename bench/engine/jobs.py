@@ -20,13 +20,13 @@ from bench.core.outcomes import Outcome, Point, Remark, Score, Status, Usage
 from bench.core.parameters import arguments
 from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import Protocol
+from bench.core.seeding import seeded_globals
 from bench.discovery.registry import Parcel
 from bench.store.cache import Cache, Vectors, VectorsRecord
 from bench.store.provenance import hardware
 
 from .libraries import lacking
 from .output import rehearsal
-from .seeding import seeded_globals
 from .usage import place, still_holds
 from .watching import watching
 

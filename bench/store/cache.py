@@ -208,7 +208,14 @@ class Cache:
 
     def downloads(self, names: Iterable[str]) -> list[Path]:
         """The catalogue's files that are here, whole or begun."""
-        return [path for name in names for path in (self.root / DOWNLOADS).glob(f"{name}*") if is_download(path, name)]
+        folder, names = self.root / DOWNLOADS, list(names)
+        return [path for path in (*folder.glob("*"), *folder.glob(".*/*")) if is_download(path, folder, names)]
+
+    def clear_downloads(self, names: Iterable[str]) -> None:
+        for path in self.downloads(names):
+            path.unlink()
+            if path.parent.name != DOWNLOADS and not any(path.parent.iterdir()):
+                path.parent.rmdir()
 
     def clear(self, part: str) -> None:
         eviction.shrink([self.root / part], 0)

@@ -64,5 +64,8 @@ def is_cache_entry(path: Path) -> bool:
         return is_cache_name(path.name) and bool(_CACHE_START.match(file.read(64)))
 
 
-def is_download(path: Path, name: str) -> bool:
-    return path.is_file() and bool(re.fullmatch(rf"{re.escape(name)}(\.[0-9a-f]{{8}}\.begun)?", path.name))
+def is_download(path: Path, folder: Path, names: Iterable[str]) -> bool:
+    """Whether it is one of these files, the kept start of one, or one in the scratch folder of a killed download."""
+    name = "|".join(map(re.escape, names))
+    form = rf"(\.\w{{8}}/)?({name})(\.[0-9a-f]{{8}}\.begun)?"
+    return path.is_file() and bool(re.fullmatch(form, path.relative_to(folder).as_posix()))

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import unicodedata
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from bench.discovery.registry import choose
 from bench.engine.output import Log
 from bench.store.results import Results
 from in_process import quick
-from support import TINY, adapter, run, write
+from support import TINY, adapter, cli, run, write
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -38,11 +39,7 @@ def test_a_library_outside_site_packages_is_imported_once(monkeypatch):
         for name in ("extra/installed/x.py", "extra/checked_out", "site-packages/own.py")
     ] == [True, False, False]
     method = adapter("mine", top="import installed, checked_out")
-    environment = {"PYTHONPATH": ":".join([str(Path("extra").resolve()), *sys.path])}
-    for name, value in environment.items():
-        monkeypatch.setenv(name, value)
-    from support import cli
-
+    monkeypatch.setenv("PYTHONPATH", ":".join([str(Path("extra").resolve()), *sys.path]))
     done = cli("run", "-m", method, "-d", TINY, "-t", "timing", "--seeds", 3, "--jobs", 1, "--no-baselines")
     assert done.returncode == 0, done.stderr
     assert manifest().versions["installed"] == "2.5"
@@ -175,19 +172,21 @@ def test_control_characters_reach_neither_the_terminal_nor_the_table(capsys):
 
 @given(st.text())
 def test_printable_text_has_no_control_character(text):
-    import unicodedata
-
     assert all(unicodedata.category(character) != "Cc" for character in printable(text))
 
 
 def test_a_missing_library_disables_only_the_built_in_methods_that_need_it(monkeypatch, capsys):
-    write("blocked/sitecustomize.py", "import sys\nsys.modules.update(torch=None, gensim=None)\n")
+    write("blocked/sitecustomize.py", "import sys\nsys.modules.update(torch=None, gensim=None, tensorflow=None)\n")
     monkeypatch.setenv("PYTHONPATH", ":".join([str(Path("blocked").resolve()), *sys.path]))
-    methods = ["dysat", "random", adapter("mine", "import gensim")]
+    methods = ["dysat", "dyngem", "deepwalk[trainer=gensim]", "random", adapter("mine", "import gensim")]
     rows = run(methods, quiet=False).drop_duplicates("method").set_index("method")
-    assert rows["status"].to_dict() == {"dysat": "not-applicable", "random": "ok", "mine": "failed"}
+    assert rows["status"].to_dict() == dict.fromkeys(methods[:3], "not-applicable") | {"random": "ok", "mine": "failed"}
     assert "dysat was left out: it needs torch" in capsys.readouterr().err
-    assert "pip install torch" in rows.loc["dysat", "detail"]
+    assert [detail.partition("pip install ")[2] for detail in rows.loc[methods[:3], "detail"]] == [
+        "torch",
+        "tensorflow",
+        "gensim",
+    ]
     assert run("dysat", dry_run=True)["status"].tolist() == ["to run"]
 
 

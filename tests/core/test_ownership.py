@@ -77,7 +77,11 @@ def test_clearing_deletes_our_entries_and_nothing_else(monkeypatch):
         "vectors/sub/x",
         "downloads/a.zip",
     ]
-    for name in [*theirs, "downloads/as-733.tar.gz", "graphs/.x.npz.0123abcd.part"]:
+    for name in [
+        *theirs,
+        *(f"downloads/{form}".format("as-733.tar.gz") for form in ("{}", "{}.0123abcd.begun", ".ab_d1234/{}")),
+        "graphs/.x.npz.0123abcd.part",
+    ]:
         write(name, "[1, 2]")
     cache = Cache.default()
     cache.store_graph("c" * 64, bench.load(TINY)), cache.store_note("d" * 32, {"status": "ok"})

@@ -191,7 +191,10 @@ def test_tuning_reports_what_won_on_validation_even_if_it_loses_later():
     )
     rows = run("./mine.py", tasks="./mine.py", tune=8)
     assert rows["value"].tolist() == [0, 4]
-    assert json.loads(Path("results/run.json").read_text())["cells"][0]["parameters"] == {"setting": "A"}
+    (cell,) = json.loads(Path("results/run.json").read_text())["cells"]
+    assert cell["parameters"] == {"setting": "A"}
+    assert len(cell["trials"]) == 8 and cell["trials"][0] == {"values": {"setting": "B"}, "score": 0}
+    assert all(trial["score"] == (trial["values"]["setting"] == "A") for trial in cell["trials"])
     assert "setting=A" in Path("results/report.md").read_text()
 
 
@@ -306,7 +309,14 @@ class TestEmbeddings:
         assert "not checked for leakage" in Path("results/report.html").read_text()
 
     def test_the_stream_with_stars_differs_from_the_first_star_on(self):
-        plain, starred = (pd.read_csv(bench.embed("fading-rp", TINY, "z.csv", stars=stars)) for stars in (False, True))
+        def degrees(snapshots, rng):
+            for graph in snapshots:
+                yield graph.adjacency.sum(axis=1).reshape(-1, 1)
+
+        plain, starred = (
+            pd.read_csv(bench.embed(degrees, TINY, "z.csv", stars=stars)).set_index(["snapshot", "node"]).sort_index()
+            for stars in (False, True)
+        )
         assert plain.query("snapshot < 2").equals(starred.query("snapshot < 2"))
         assert not plain.query("snapshot == 2").equals(starred.query("snapshot == 2"))
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import bench
-from bench.engine.seeding import seeded_globals
+from bench.core.seeding import seeded_globals
 from bench.store.results import Results
 from in_process import quick
 from support import TINY, run, write
@@ -162,7 +162,12 @@ def test_a_time_taken_beside_other_jobs_is_taken_again_alone():
 
 
 def test_the_global_generators_follow_the_seed_and_the_caller_keeps_theirs():
-    method = constant("mine.py", "x", "import random", body="x = random.random() + np.random.rand()")
+    method = constant(
+        "mine.py",
+        "x",
+        "import random\nrandom.seed(42), np.random.seed(42)",
+        body="x = random.random() + np.random.rand()",
+    )
     wanted = np.mean([random.Random(seed).random() + np.random.RandomState(seed).rand() for seed in (0, 1)])
     assert values(method, seeds=2)["mine"] == pytest.approx(wanted)
     random.seed(5), np.random.seed(5)
@@ -172,7 +177,7 @@ def test_the_global_generators_follow_the_seed_and_the_caller_keeps_theirs():
 
 def test_torch_is_seeded_whenever_it_is_imported_and_never_imported_for_that():
     script = """
-from bench.engine.seeding import seeded_globals
+from bench.core.seeding import seeded_globals
 import sys
 with seeded_globals(1):
     pass
