@@ -18,7 +18,7 @@ _PROFILE = {
     "Nodes": "Distinct nodes in the whole stream.",
     "Events": "Timed edges in the whole stream.",
     "Snapshots": "How many parts the stream is cut into.",
-    "First scored": "The first snapshot that a task on snapshots scores, counted from 0.",
+    "First scored": "Where scoring starts, counted from 0, unless the protocol has a split of its own.",
     "Classes": "Distinct node labels.",
     "Median active": "Nodes with an edge in a snapshot.",
     "Median edges": "Distinct pairs in a snapshot.",
@@ -79,17 +79,19 @@ def _coverage(scores: Scores) -> Table:
     for task, by_title in shares.items():
         for dataset in scores.datasets_of(task):
             about, entries = scores.run.datasets[dataset], scores.column(task, dataset).values()
-            steps = max((len(entry.curve()) for entry in entries), default=0)
+            steps = sorted({snapshot for entry in entries for snapshot in entry.curve()})
             found = [_share(scores.column(task, dataset, by_title[one])) if one in by_title else "–" for one in titles]
-            left_out = about.snapshots - about.first_scored - steps
-            counts: list[str | int] = [steps or "–", left_out if steps and left_out >= 0 else "–"]
+            counts: list[str | int] = ["–"] * 3
+            if steps:
+                counts = [len(steps), steps[0], max(0, about.snapshots - steps[0] - len(steps))]
             if entries and (steps or by_title):
                 rows.append(Row(cells(about.title, scores.run.tasks[task].title, *counts, *found)))
     meanings = {
         "Dataset": _PLACE["Dataset"],
         "Task": _PLACE["Task"],
         "Steps scored": "The snapshots that enter a score.",
-        "Left out": "Snapshots after the first scored one that have no score, such as those with nothing to find.",
+        "From": "The first of them, counted from 0.",
+        "Left out": "Later snapshots that have no score, such as those with nothing to find.",
     }
     meanings |= dict.fromkeys(titles, "A share that the task reports; a range where methods differ.")
     return plain_table("What was scored", meanings, rows)

@@ -65,7 +65,7 @@ def _variants(suite: suites.Suite) -> set[str]:
 
 
 def name_apart(items: Sequence[Table | Chart]) -> None:
-    seen = Counter[str]()
+    seen = Counter(["protocol"])  # tables/protocol.tex is no table
     for item in items:
         seen[item.name] += 1
         if seen[item.name] > 1:

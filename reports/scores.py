@@ -55,7 +55,8 @@ class Scores:
         if status == Status.OUTDATED or (status == Status.OK and not self.run.is_current(record)):
             status, detail = Status.OUTDATED.value, _OUTDATED
         if status != Status.OK:
-            self.problems[method, dataset, task] = Problem(status, printable(detail), record.log or "", record.gap)
+            lacks_dataset = record.gap and not self.run.datasets[dataset].was_read
+            self.problems[method, dataset, task] = Problem(status, printable(detail), record.log or "", lacks_dataset)
         elif math.isfinite(value):
             self.column(task, dataset, metric).setdefault(method, Entry()).by_seed[seed] = value
             if detail:

@@ -69,6 +69,7 @@ def table(
     home = Folder(target.parent)
     for name, content in files.items():
         home.write(name, content)
+    home.tidy()
     console = Console(markup=False, highlight=False, quiet=quiet)
     for model in tables:
         terminal.show_table(model, console)

@@ -27,6 +27,7 @@ from bench.engine.workers.foreground import Foreground
 from bench.engine.workers.pool import Pool
 from bench.engine.workers.process import Limits
 from bench.engine.workers.room import default_workers
+from bench.reports.wording import printable
 from bench.store import suites
 from bench.store.cache import Cache
 from bench.store.machine import memory_gib
@@ -58,7 +59,7 @@ def _progress(console: Console, quiet: bool) -> Iterator[Progress]:
 def _announce(console: Console, cell: Cell, outcome: Outcome) -> None:
     if not outcome.status.is_final:
         where = f"{cell.method.label} on {cell.data.label}, {cell.task.label}"
-        console.print(f"{outcome.status}: {where}: {outcome.detail[:2000]}", style="red", soft_wrap=True)
+        console.print(f"{outcome.status}: {where}: {printable(outcome.detail[:2000])}", style="red", soft_wrap=True)
 
 
 def _preview(made: Plan, cache: Cache, size: int) -> pd.DataFrame:

@@ -82,3 +82,11 @@ def test_a_page_has_its_figures_beside_it_and_drops_old_ones(folder):
     assert len(pictures) == 2 and all(Path("docs", name.replace("%20", " ")).exists() for name in pictures)
     bench.page(saved(results({("a", "x"): noisy(0.5, 0)})), page)
     assert len(list(Path("docs/my results").glob("*.svg"))) == 1
+
+
+def test_a_users_own_files_are_never_replaced(folder):
+    for name, write in {"paper.tex": bench.table, "README.md": bench.page}.items():
+        Path(name).write_text("mine")
+        with pytest.raises(bench.BenchError, match="not ours"):
+            write(folder, out=name)
+        assert Path(name).read_text() == "mine"

@@ -1,8 +1,13 @@
+import tomllib
+
 import pandas as pd
 import pytest
 
+from bench.core.plugins import Dataset
+from bench.discovery.registry import registered
 from bench.reports.model import Band
 from hand_made import document, first_table, rendered, results, texts
+from support import ROOT
 
 
 def quoted(found):
@@ -38,6 +43,12 @@ def test_other_data_protocols_and_tasks_get_no_published_rows():
     assert not quoted(results(given, metric="ap", protocol="dyglib"))
     assert not quoted(results(given, metric="ap", protocol="strict", standard=True))
     assert not quoted(results(given, "anomaly", "ap", protocol="dyglib", standard=True))
+
+
+def test_published_figures_are_filed_under_the_catalogues_names():
+    for path in (ROOT / "reports/published").glob("*.toml"):
+        file = tomllib.loads(path.read_text())
+        assert {*file["datasets"], *file["same_events"], *file["caveats"]} <= registered(Dataset).keys()
 
 
 def beside_the_paper(found):

@@ -57,3 +57,13 @@ def test_the_built_in_tables_name_known_things(name):
     suite = suites.read(name)
     labelled = as_labelled(suite, protocols.named(suite.protocol or protocols.DEFAULT.name))
     assert labelled.views == suite.views
+
+
+def test_a_failing_methods_control_characters_stay_out_of_the_terminal(capsys):
+    def noisy(snapshots, rng):
+        raise ValueError("\x1b[2Jwiped\x07")
+        yield
+
+    bench.run(noisy, "sbm[nodes=40,snapshots=6]", "timing", baselines=False, jobs=1)
+    printed = "".join(capsys.readouterr())
+    assert "wiped" in printed and not set(printed) & set("\x1b\x07")
