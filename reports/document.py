@@ -57,11 +57,11 @@ def _tasks_beyond(scores: Scores, suite: suites.Suite) -> set[str]:
     return {task for method, _, task in scores.places - shown if not (shown and scores.is_baseline(method))}
 
 
-def _variants(suite: suites.Suite) -> set[str]:
-    """A suite's swept and altered methods, which would crowd the findings."""
+def _variants(scores: Scores, suite: suites.Suite) -> set[str]:
+    """A suite's swept and altered methods, which would crowd the findings, where their defaults ran too."""
     labels = {label for view in suite.views if view.compares_variants for label in view.labels}
     plain = {label for view in suite.views if not view.compares_variants for label in view.labels}
-    return {label for label in labels - plain if label.endswith("]")}
+    return {label for label in labels - plain if label.endswith("]") and label.partition("[")[0] in scores.methods}
 
 
 def name_apart(items: Sequence[Table | Chart]) -> None:
@@ -76,7 +76,7 @@ def compose(scores: Scores) -> Document:
     run, charts = scores.run, Charts(scores)
     suite = run.suite or suites.Suite()
     tasks = [view for task in run.tasks if (view := views.whole_task(scores, task)).methods]
-    variants, beyond = _variants(suite), _tasks_beyond(scores, suite)
+    variants, beyond = _variants(scores, suite), _tasks_beyond(scores, suite)
     plain = [replace(view, rows=[method for method in view.methods if method not in variants]) for view in tasks]
     quality = [view for view in plain if not scores.measures_cost(view.task)]
     paragraph = protocol.paragraph(scores, tasks)
@@ -89,6 +89,9 @@ def compose(scores: Scores) -> Document:
         Section("The vectors through time", charts=[chart for view in quality for chart in charts.maps(view)]),
         *background(scores, paragraph),
     ]
+    remarks = paper.caveats(scores, quality)
+    if variants:
+        remarks.append("The suite's variants of a method are left out of these findings. Its defaults stand for it.")
     baselines = sum(about.baseline for about in run.methods.values())
     counts = {
         "method": len(run.methods) - baselines,
@@ -100,7 +103,7 @@ def compose(scores: Scores) -> Document:
     document = Document(
         suite.title or "Dynamic graph embedding benchmark",
         f"{sizes}, under the {run.protocol} protocol",
-        findings(scores, plain, paper.caveats(scores, quality)),
+        findings(scores, plain, remarks),
         body,
         paragraph,
         protocol.bibliography(scores, tasks),

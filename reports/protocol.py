@@ -14,8 +14,8 @@ def _task(scores: Scores, view: View) -> str:
     own = [view.method_name(scores, one) for one in scored if scores.run.methods[one].scores == about.name]
     sentences = [about.description] if about.description else []
     if own:
-        who = f"{listed(own)} gave {'its' if len(own) == 1 else 'their'} own scores, with no classifier of ours"
-        sentences.append(f"{who}; the other methods gave vectors." if len(own) < len(scored) else f"{who}.")
+        whose = "its" if len(own) == 1 else "their"
+        sentences.append(f"{listed(own)} gave {whose} own scores, with no classifier of ours.")
     return f"{about.title}: {' '.join(sentences)}" if sentences else ""
 
 

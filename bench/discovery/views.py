@@ -64,9 +64,12 @@ def _labelled(view: View, protocol: Protocol) -> View:
     for metric in view.metrics:
         if metric not in offered:
             raise unknown(f"metric of {task.label} under the {protocol.name} protocol:", metric, offered)
+    methods = [choice for method in view.methods for choice in choose(Method, method)]
+    if isinstance(view, Figure) and view.parameter and any(choice.is_named for choice in methods):
+        raise BenchError(f"{view.title}: the methods of a figure with a `parameter` cannot take NAME=.")
     labels: dict[str, Any] = {
         "task": task.label,
-        "methods": [choice.label for method in view.methods for choice in choose(Method, method)],
+        "methods": [choice.label for choice in methods],
         "datasets": [request.label for request in requests(view.datasets, {})],
     }
     if isinstance(view, Table) and view.relative_to:

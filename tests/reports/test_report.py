@@ -249,3 +249,11 @@ def test_any_patchy_folder_renders_and_bold_is_the_best(given, baselines, failed
     for at, heading in enumerate(model.header):
         for cell in (row.cells[at] for row in model.rows if row.cells[at].bold):
             assert cell.value == pytest.approx(means[heading.text].min() if lower else means[heading.text].max())
+
+
+def test_a_sweep_leaves_the_findings_only_where_its_defaults_ran():
+    figure = {"title": "F", "task": "t", "methods": ["a"], "parameter": "k", "values": [1, 2], "datasets": ["d"]}
+    given = {("a[k=1]", "d"): 0.8, ("a[k=2]", "d"): 0.9, ("count", "d"): 0.6}
+    for more, winner in (({}, "a[k=2] wins"), ({("a", "d"): 0.7}, "a wins")):
+        found = results(given | more, "t", baselines=["count"], suite=Suite(figure=[figure]))
+        assert winner in document(found).findings.bullets[0]
