@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .api.checks import check
     from .api.embedding import embed
     from .api.excerpts import page, table
+    from .api.predicting import predict
     from .api.reporting import report
     from .api.running import run
     from .core.alignment import align
@@ -32,6 +33,7 @@ _HOMES = {
     "check": "api.checks",
     "embed": "api.embedding",
     "page": "api.excerpts",
+    "predict": "api.predicting",
     "report": "api.reporting",
     "table": "api.excerpts",
     "run": "api.running",
@@ -68,6 +70,7 @@ __all__ = [
     "load",
     "method",
     "page",
+    "predict",
     "program",
     "report",
     "run",

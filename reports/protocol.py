@@ -11,7 +11,8 @@ from .wording import counted, listed, span
 def _task(scores: Scores, view: View) -> str:
     about = scores.run.tasks[view.task]
     scored = [one for one in view.methods if any(one in scores.column(view.task, name) for name in view.datasets)]
-    own = [view.method_name(scores, one) for one in scored if scores.run.methods[one].scores == about.name]
+    scorers = [one for one in scored if scores.run.methods[one].scores or scores.run.methods[one].takes_events]
+    own = [] if about.measures_cost else [view.method_name(scores, one) for one in scorers]
     sentences = [about.description] if about.description else []
     if own:
         whose = "its" if len(own) == 1 else "their"

@@ -1,31 +1,62 @@
 """Anomaly detection: tell the edges of planted stars from the real edges of the same snapshot."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bench import Evaluation, Metric, NotApplicable, Score, TemporalGraph, task
 from bench.core.arrays import Array, pair_keys
+from bench.core.outcomes import Rows, Wish
 from bench.core.protocols import Protocol
+from bench.core.questions import Scorer
 
-from .edge_reader import EdgeReader, Trees
+from .edge_reader import EdgeReader, Trees, by_pair, by_suspicion
 from .metrics import auc
 from .stars import with_stars
 
 AGES = ("auc_first", "auc_second", "auc_third")
 
 
-def _edges(graph: TemporalGraph, index: int) -> tuple[Array, Array, Array, Array]:
-    """A snapshot's edges, which of them are planted, and the rows of `truth.planted` for those."""
+class Edges(NamedTuple):
+    source: Array
+    target: Array
+    fake: Array
+    # How many snapshots the stars have been there before.
+    age: int
+
+
+def _edges(graph: TemporalGraph, index: int, hub_first: bool) -> Edges:
     source, target = graph.edges(index)
     stars = graph.truth.planted[graph.truth.planted[:, 0] == index]
     fake = np.isin(pair_keys(source, target, graph.directed), pair_keys(stars[:, 1], stars[:, 2], graph.directed))
-    return source, target, fake, stars
+    if hub_first and len(stars):  # the paper's one star points from its hub
+        turned = fake & (target == stars[0, 1])
+        source, target = np.where(turned, target, source), np.where(turned, source, target)
+    return Edges(source, target, fake, int(stars[0, 3]) if len(stars) else 0)
 
 
-def _examples(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    yield dict(zip(("snapshot", "source", "target", "age"), evaluation.graph.truth.planted.T, strict=True))
+def _scorers(evaluation: Evaluation, forest: Trees) -> Iterator[tuple[int, Edges, Scorer | None]]:
+    """Each snapshot's edges, and a scorer for them once an earlier one has had a star."""
+    reader, taught = EdgeReader(evaluation, forest) if evaluation.kind.has_vectors else None, False
+    for index, answer in enumerate(evaluation.answers()):
+        edges = _edges(evaluation.graph, index, hub_first=bool(reader) and evaluation.protocol.retests)
+        score = partial(reader.score, index, answer) if reader else answer
+        yield index, edges, score if taught else None
+        if reader:
+            reader.learn(answer, edges.source, edges.target, edges.fake)
+        taught |= bool(edges.fake.any())
+
+
+def _suspicious(evaluation: Evaluation, wish: Wish, *, forest: Trees = Trees()) -> Iterator[Rows]:
+    graph = evaluation.graph
+    for index, _, score in _scorers(evaluation, forest):
+        if score and graph.bounds[index + 1] == len(graph.events):
+            events = graph.events_at(index)
+            yield by_suspicion(graph, events, by_pair(score, events.source, events.target), wish)
+            return
+    raise NotApplicable("no snapshot before the last has a star to learn from")
 
 
 def _metrics(protocol: Protocol) -> list[Metric]:
@@ -41,8 +72,7 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
         )
     else:
         stars = "Each snapshot gets {stars} new stars, sized like its nodes from the median to the 95th percentile."
-    forest = Trees(values["operator"], values["trees"], values["rows"], values["renewed"])
-    return f"{stars.format(**values)} {forest.describe(protocol)}"
+    return f"{stars.format(**values)} {Trees.of(values).describe(protocol)}"
 
 
 @task(
@@ -50,25 +80,20 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
     metrics=_metrics,
     prepare=with_stars,
     refuses=["cumulative"],  # a star could never leave
-    examples=_examples,
+    predict=_suspicious,
+    predicting={"spare_last": True},  # a star would cast suspicion on its hub's real events
     describe=_describe,
 )
-def anomaly(evaluation: Evaluation, *, forest: Trees = Trees()) -> Iterator[Score]:
+def anomaly(evaluation: Evaluation, *, forest: Trees = Trees()) -> Iterator[Score | Rows]:
     """Find the edges of planted stars (AUC)."""
-    retests, taught, scored = evaluation.protocol.retests, False, False
-    reader = EdgeReader(evaluation, forest) if evaluation.kind.has_vectors else None
-    for index, answer in enumerate(evaluation.answers()):
-        source, target, fake, stars = _edges(evaluation.graph, index)
-        if reader and retests and len(stars):  # the paper's stars point from their hub
-            turned = fake & (target == stars[0, 1])
-            source, target = np.where(turned, target, source), np.where(turned, source, target)
-        if index in evaluation.steps and fake.any() and taught:
-            scores = reader.score(index, answer, source, target) if reader else answer(source, target)
-            scored, value, age = True, auc(scores[fake], scores[~fake]), stars[0, 3]
-            for metric in ("auc", *(AGES[age : age + 1] if retests else ())):
-                yield Score(index, metric, value)
-        if reader:
-            reader.learn(answer, source, target, fake)
-        taught |= bool(fake.any())
+    scored = False
+    for index, (source, target, fake, age), score in _scorers(evaluation, forest):
+        if score and index in evaluation.steps and fake.any():
+            scores, scored = score(source, target), True
+            for metric in ("auc", *(AGES[age : age + 1] if evaluation.protocol.retests else ())):
+                yield Score(index, metric, auc(scores[fake], scores[~fake]))
+            for kind, rows in (("star", fake), ("real", ~fake)):
+                ends = {"source": source[rows], "target": target[rows]}
+                yield Rows({"snapshot": index, **ends, "kind": kind, "age": age, "score": scores[rows]})
     if not scored:
         raise NotApplicable("no scored step has a star to find and an earlier one to learn from")

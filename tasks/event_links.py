@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bench import Evaluation, NotApplicable, Score
 from bench.core.arrays import Array
-from bench.core.outcomes import Remark
+from bench.core.outcomes import Remark, Rows
 from bench.core.plugins import Kind
 from bench.core.questions import Scorer
 
@@ -33,8 +33,8 @@ class Rules:
 class Group(NamedTuple):
     """Pairs to be scored, each at the time of the test event in `rows`."""
 
-    rows: Array
-    source: Array
+    rows: Any
+    source: Any
     target: Array
 
 
@@ -49,10 +49,10 @@ def _from_snapshot(score: Scorer | None, known: int, u: Array, v: Array, time: A
 def _snapshot_scorers(evaluation: Evaluation, stops: Array, rules: Rules) -> Iterator[Scorer]:
     """A snapshot method answers from the last snapshot that has closed."""
     graph, index, score, answered = evaluation.graph, 0, None, False
-    steps = snapshot_links.scorers(evaluation, rules.operator, rules.examples)
+    steps = snapshot_links.scorers(evaluation, snapshot_links.reader_for(evaluation, rules.operator, rules.examples))
     for wanted in np.searchsorted(graph.bounds[1:], stops, "right"):
         while index < wanted:
-            index, (_, score, _) = index + 1, next(steps)
+            index, (_, score) = index + 1, next(steps)
         answered |= score is not None
         yield partial(_from_snapshot, score, int(graph.nodes_seen[index - 1]) if index else 0)
     if not answered:
@@ -91,21 +91,35 @@ def _scored(evaluation: Evaluation, pairs: EventPairs, groups: dict[str, Group],
     return dict(zip(groups, np.split(scores, np.cumsum([len(one.rows) for one in groups.values()])), strict=False))
 
 
-def _by_snapshot(evaluation: Evaluation, metric: str, rows: Array, values: Array) -> Iterator[Score]:
+def _by_snapshot(pairs: EventPairs, metric: str, rows: Array, values: Array) -> Iterator[Score]:
     """The mean of all values, and of those of each snapshot. `rows` has a test event for each."""
-    graph = evaluation.graph
-    snapshots = np.searchsorted(graph.bounds[1:], graph.splits[1] + rows, "right")
-    counts, sums = np.bincount(snapshots), np.bincount(snapshots, values)
+    counts, sums = np.bincount(pairs.snapshot[rows]), np.bincount(pairs.snapshot[rows], values)
     yield Score(None, metric, float(np.mean(values)))
     yield from (Score(int(index), metric, sums[index] / counts[index]) for index in np.flatnonzero(counts))
 
 
-def _against_one(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Iterator[Score]:
+def _decoys(groups: dict[str, Group], pairs: EventPairs) -> dict[str, Group]:
+    """A true pair's source is asked about again with its random negatives. So must a historical pair's be."""
+    decoys, rng = dict[str, Group](), pairs.evaluation.rng("decoys")
+    for kind in (kind for kind in ("historical", "inductive") if kind in groups):
+        for like in (groups[name] for name in ("negative", "unseen") if name in groups):
+            decoys[f"decoy {len(decoys)}"] = Group(
+                like.rows, groups[kind].source[like.rows], rng.permutation(like.target)
+            )
+    return decoys
+
+
+def _rows(index: int, group: Group, pairs: EventPairs, kind: str, scores: Array) -> Rows:
+    ends = {"source": group.source, "target": group.target, "time": pairs.time[group.rows]}
+    return Rows({"snapshot": index, "event": group.rows, **ends, "kind": kind, "scored": True, "score": scores})
+
+
+def _against_one(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Iterator[Score | Rows]:
     """AP and AUC against one false pair per event, as unweighted means over batches."""
     negatives, everything = evaluation.protocol.negatives, np.arange(len(pairs))
     groups = {"positive": Group(everything, pairs.source, pairs.target)}
-    groups["uniform"] = Group(everything, pairs.source, pairs.uniform())
-    yield Score(None, "true_negatives", pairs.are_true(groups["uniform"].target).mean())
+    groups["negative"] = Group(everything, pairs.source, pairs.uniform())
+    yield Score(None, "true_negatives", pairs.are_true(groups["negative"].target).mean())
     for kind in ("historical", "inductive"):
         if kind in negatives:
             source, target, lacking = pairs.historical(since_test=kind == "inductive")
@@ -113,36 +127,42 @@ def _against_one(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Ite
             yield Score(None, f"{kind}_shortfall", lacking)
     if "unseen" in negatives and len(pairs.unseen):
         groups["unseen"] = Group(pairs.unseen, pairs.source[pairs.unseen], pairs.among_unseen())
-    scores = _scored(evaluation, pairs, groups, rules)
+    scores = _scored(evaluation, pairs, groups | _decoys(groups, pairs), rules)
+    for index in np.unique(pairs.snapshot).tolist():
+        for kind, group in groups.items():
+            now = slice(*np.searchsorted(pairs.snapshot[group.rows], [index, index + 1]))
+            yield _rows(index, Group(*(column[now] for column in group)), pairs, kind, scores[kind][now])
     for kind, group in list(groups.items())[1:]:
         true, parts = scores["positive"][group.rows], batches(len(group.rows))
         firsts = group.rows[[part.start for part in parts]]
         for name, measure in (("ap", average_precision), ("auc", auc)):
             values = np.array([measure(true[part], scores[kind][part]) for part in parts])
-            yield from _by_snapshot(evaluation, name if kind == "uniform" else f"{name}_{kind}", firsts, values)
+            yield from _by_snapshot(pairs, name if kind == "negative" else f"{name}_{kind}", firsts, values)
 
 
-def _ranked(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Iterator[Score]:
+def _ranked(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Iterator[Score | Rows]:
     found = np.empty(len(pairs))
     for run, score in turns(evaluation, rules):
         lists = [pairs.candidates(row, snapshot_links.RIVALS) for row in range(run.start, run.stop)]
         sizes = [len(targets) for targets, _ in lists]
         asked = np.concatenate([targets for targets, _ in lists])
         scores = score(np.repeat(pairs.source[run], sizes), asked, np.repeat(pairs.time[run], sizes))
-        for row, (_, is_rival), end, size in zip(
-            range(run.start, run.stop), lists, np.cumsum(sizes), sizes, strict=True
-        ):
-            own = scores[end - size : end]
+        start = 0
+        for row, (targets, is_rival) in enumerate(lists, run.start):
+            own, start = scores[start : start + len(targets)], start + len(targets)
             found[row] = ranks(own[:1], own[None, is_rival])[0]
+            for kind, chosen in (("positive", slice(1)), ("rival", is_rival)):
+                group = Group(np.int32(row), pairs.source[row], targets[chosen])
+                yield _rows(int(pairs.snapshot[row]), group, pairs, kind, own[chosen])
     everything = np.arange(len(pairs))
     for metric, values in rank_metrics(found).items():
-        yield from _by_snapshot(evaluation, metric, everything, values)
+        yield from _by_snapshot(pairs, metric, everything, values)
     for metric, chosen in (("mrr_new", ~pairs.repeated), ("mrr_repeated", pairs.repeated)):
         if chosen.any():
-            yield from _by_snapshot(evaluation, metric, everything[chosen], 1 / found[chosen])
+            yield from _by_snapshot(pairs, metric, everything[chosen], 1 / found[chosen])
 
 
-def scores(evaluation: Evaluation, rules: Rules) -> Iterator[Score | Remark]:
+def scores(evaluation: Evaluation, rules: Rules) -> Iterator[Score | Rows | Remark]:
     pairs = EventPairs(evaluation)
     if not len(pairs):
         raise NotApplicable("no event comes after the validation split, since too many share the last time")

@@ -26,6 +26,7 @@ class EventPairs:
         self.source, self.target, self.time = (column[self.start :] for column in tuple(self.events)[:3])
         self.keys = pair_keys(self.events.source, self.events.target, directed=True)
         self.destinations = distinct(self.events.target)
+        self.snapshot = np.searchsorted(self.graph.bounds[1:], np.arange(self.start, len(self.events)), "right")
 
     def __len__(self) -> int:
         return len(self.time)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bench import Evaluation, Metric, NotApplicable, Score, task
-from bench.core.outcomes import Remark
+from bench.core.outcomes import Remark, Rows
 from bench.core.parameters import Count
 from bench.core.protocols import Protocol
 
 from . import event_links, snapshot_links
 from .event_pairs import ALL_DESTINATIONS, BATCH
+from .next_links import next_links
 from .read_outs import Operator
 from .snapshot_links import MOST_RANKED, RIVALS
 
@@ -88,10 +89,10 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
     return " ".join(sentences)
 
 
-@task(title="Link prediction", takes="both", metrics=_metrics, examples=snapshot_links.examples, describe=_describe)
+@task(title="Link prediction", takes="both", metrics=_metrics, predict=next_links, describe=_describe)
 def link_prediction(
     evaluation: Evaluation, *, operator: Operator = "hadamard", examples: Count = 50_000, reveal: Count | None = None
-) -> Iterator[Score | Remark]:
+) -> Iterator[Score | Rows | Remark]:
     """Predict which pairs will be linked next."""
     if evaluation.protocol.split:
         yield from event_links.scores(evaluation, event_links.Rules(operator, examples, reveal))

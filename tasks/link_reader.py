@@ -1,6 +1,6 @@
 """Turns any method's vectors into scores for pairs, by a regression on the pairs of earlier steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -30,12 +30,18 @@ class _Candidate:
     # The sum of its AUCs on earlier steps.
     merit: float = 0.0
 
+    def trained(self) -> Logistic:
+        if self.fitted < self.examples.seen:
+            self.model.fit(self.examples.features, self.examples.labels)
+            self.fitted = self.examples.seen
+        return self.model
+
 
 class LinkReader:
     """Call `advance` for each snapshot, then `score` and `learn` with pairs of the snapshot after it."""
 
     def __init__(self, evaluation: Evaluation, operator: Operator, examples: int, ordered: bool) -> None:
-        self.features = partial(pair_features, operator=operator, ordered=ordered)
+        self.ordered, self.features = ordered, partial(pair_features, operator=operator, ordered=ordered)
         self.candidates = [
             _Candidate(read_out, Reservoir(examples, evaluation.rng("examples")))
             for read_out in evaluation.protocol.read_outs
@@ -67,14 +73,20 @@ class LinkReader:
         return self.features(candidate.read_out, vectors=vectors, u=u[rows], v=v[rows])
 
     def _margins(self, candidate: _Candidate, u: Array, v: Array) -> Array:
-        if candidate.fitted < candidate.examples.seen:
-            candidate.model.fit(candidate.examples.features, candidate.examples.labels)
-            candidate.fitted = candidate.examples.seen
+        model = candidate.trained()
         parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(u), _PAIRS_AT_ONCE))
-        return np.concatenate([candidate.model.margin(self._rows(candidate, u, v, part)) for part in parts])
+        return np.concatenate([model.margin(self._rows(candidate, u, v, part)) for part in parts])
 
     def score(self, u: Array, v: Array) -> Array:
         return self._margins(self._best, u, v)
+
+    def tile(self, targets: Array) -> Callable[[Array, slice], Array]:
+        """For the Hadamard operator, a quick way to order many targets for each source as `score` would."""
+        from .ranking.linear import linear_tile
+
+        best = self._best
+        vectors = self.vectors[best.read_out.coordinates == "aligned"]
+        return linear_tile(best.read_out, best.trained().weights, vectors, targets, self.ordered)
 
     def learn(self, u: Array, v: Array, linked: Array) -> None:
         """Try each read-out on these pairs, then add them to what it is trained on."""

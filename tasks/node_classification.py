@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench import Evaluation, Metric, NotApplicable, Score, task
+from bench import Evaluation, Metric, NotApplicable, Score, TemporalGraph, task
 from bench.core.arrays import Array
 from bench.core.graph import UNLABELLED
 from bench.core.outcomes import Point
@@ -13,6 +13,7 @@ from bench.core.protocols import Protocol
 
 from .classifiers.logistic import Logistic
 from .maps import Atlas
+from .metrics import auc, average_precision
 
 
 class Labelled(NamedTuple):
@@ -34,7 +35,7 @@ def _folds(nodes: Labelled, rng: np.random.Generator) -> list[Trial]:
     return [(first, second), (second, first)]
 
 
-def _metrics(trials: list[Trial]) -> dict[str, float]:
+def _metrics(trials: list[Trial], rare: int | None) -> dict[str, float]:
     from sklearn.metrics import f1_score
 
     if not trials or any(len(np.unique(part.labels)) < 2 for trial in trials for part in trial):
@@ -42,7 +43,18 @@ def _metrics(trials: list[Trial]) -> dict[str, float]:
     fitted = [(Logistic(binary=False).fit(*training), test) for training, test in trials]
     true = np.concatenate([test.labels for _, test in fitted])
     predicted = np.concatenate([model.predict(test.vectors) for model, test in fitted])
-    return {f"{average}_f1": f1_score(true, predicted, average=average) for average in ("macro", "micro")}
+    found = {f"{average}_f1": f1_score(true, predicted, average=average) for average in ("macro", "micro")}
+    if rare is not None:
+        chances = np.concatenate([model.chances(test.vectors) for model, test in fitted]) * (1 if rare else -1)
+        positive, negative = chances[true == rare], chances[true != rare]
+        found |= {"auc": auc(positive, negative), "ap": average_precision(positive, negative)}
+    return found
+
+
+def _rarer_class(graph: TemporalGraph) -> int | None:
+    """Of two classes, the one that AP is about."""
+    labels = graph.truth.labels[:, 2]
+    return int(np.bincount(labels[labels >= 0], minlength=2).argmin()) if len(graph.truth.classes) == 2 else None
 
 
 def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
@@ -55,14 +67,19 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
 
 @task(
     title="Node classification",
-    metrics=[Metric("macro_f1", "macro-F1"), Metric("micro_f1", "micro-F1")],
+    metrics=[
+        Metric("macro_f1", "macro-F1"),
+        Metric("micro_f1", "micro-F1"),
+        Metric("auc", "AUC"),
+        Metric("ap", "AP of the rarer class"),
+    ],
     needs_labels=True,
     describe=_describe,
 )
 def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
     """Tell the classes of nodes from their vectors (F1)."""
     graph, atlas, scored = evaluation.graph, Atlas(evaluation), False
-    previous = None
+    previous, rare = None, _rarer_class(graph)
     for index, matrix in enumerate(evaluation.answers()):
         if index + 1 < evaluation.steps.start:
             continue
@@ -72,7 +89,7 @@ def node_classification(evaluation: Evaluation) -> Iterator[Score | Point]:
         if previous:
             retests = evaluation.protocol.retests
             trials = [(previous, current)] if retests else _folds(current, evaluation.rng("folds", index))
-            for metric, value in _metrics(trials).items():
+            for metric, value in _metrics(trials, rare).items():
                 scored = True
                 yield Score(index, metric, value)
         yield from atlas.points(index, nodes, *current)

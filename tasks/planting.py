@@ -24,11 +24,11 @@ def _mixed(real: Events, source: Array, target: Array, rng: np.random.Generator)
     return replace(real.take(originals[slots]), source=source, target=target)
 
 
-def planted(graph: TemporalGraph, seed: int) -> TemporalGraph:
+def planted(graph: TemporalGraph, seed: int, end: int) -> TemporalGraph:
     """The graph with an event for each row of `truth.planted`.
 
     A file's order within one time, which end it names first and the nodes' numbers follow habits that
-    planted events would not share. So all three are drawn anew for all events.
+    planted events would not share. So all three are drawn anew, in the snapshots before `end`.
     """
     periods, edges = [], graph.truth.planted
     starts = np.searchsorted(edges[:, 0], np.arange(len(graph) + 1))
@@ -36,9 +36,9 @@ def planted(graph: TemporalGraph, seed: int) -> TemporalGraph:
         rng, events = seeded(seed, "planted events", index), graph.events_at(index)
         if len(now := edges[starts[index] : starts[index + 1]]):
             events = _mixed(events, now[:, 1], now[:, 2], rng)
-        if not graph.directed and not graph.bipartite:
+        if index < end and not graph.directed and not graph.bipartite:
             turned, (u, v, _, _) = rng.random(len(events)) < 0.5, events
             events = replace(events, source=np.where(turned, v, u), target=np.where(turned, u, v))
-        periods.append(events.take(np.lexsort((rng.random(len(events)), events.time))))
+        periods.append(events.take(np.lexsort((rng.random(len(events)), events.time))) if index < end else events)
     bounds = np.cumsum([0, *map(len, periods)])
     return replace(graph, events=Events.joined(periods), bounds=bounds).renumbered()

@@ -8,15 +8,17 @@ import numpy as np
 from bench.core.arrays import Array
 from bench.core.protocols import ReadOut
 
-Operator = Literal["hadamard", "l1", "l2", "average", "difference"]
+Operator = Literal["hadamard", "l1", "l2", "average", "difference", "concatenation"]
 _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "hadamard": np.multiply,
     "l1": lambda a, b: np.abs(a - b),
     "l2": lambda a, b: np.square(a - b),
     "average": lambda a, b: (a + b) / 2,
     "difference": np.subtract,
+    "concatenation": lambda a, b: np.hstack([a, b]),
 }
-_TINY = 1e-12
+INVARIANTS = 5
+TINY = 1e-12
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -24,7 +26,7 @@ def invariants(a: Array, b: Array, ordered: bool) -> Array:
     """Dot product, cosine, distance, and the sum and the difference of the log lengths."""
     dot, first, second = (np.einsum("ij,ij->i", x, y, dtype=np.float64) for x, y in ((a, b), (a, a), (b, b)))
     distance = np.sqrt(np.maximum(first + second - 2 * dot, 0))
-    first, second = np.sqrt(first) + _TINY, np.sqrt(second) + _TINY
+    first, second = np.sqrt(first) + TINY, np.sqrt(second) + TINY
     ratio = np.log(first / second)
     columns = [dot, dot / (first * second), distance, np.log(first * second), ratio if ordered else np.abs(ratio)]
     return np.column_stack(columns).clip(-_LARGEST, _LARGEST).astype(np.float32)

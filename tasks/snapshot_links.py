@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from bench import Evaluation, NotApplicable, Score
 from bench.core.arrays import Array, contains, pair_keys, union
+from bench.core.outcomes import Rows
 from bench.core.protocols import Protocol
 from bench.core.questions import Scorer
 
@@ -36,6 +36,13 @@ class Step:
     # Positions among the positives, and a row of rivals for each.
     ranked: Array = field(default_factory=lambda: np.empty(0, int))
     rivals: Array = field(default_factory=lambda: np.empty((0, RIVALS), np.int64))
+
+    @property
+    def questions(self) -> list[dict[str, Array]]:
+        """The pairs by kind. Rivals are asked apart: beside them, a source would stand out by its hundred pairs."""
+        balanced = {"positive": self.positive, "negative": self.negative, "historical": self.historical}
+        ranking = {"ranked": self.positive[self.ranked], "rival": self.rivals.ravel()}
+        return [balanced, ranking] if len(self.ranked) else [balanced]
 
 
 def steps(evaluation: Evaluation) -> Iterator[Step]:
@@ -71,73 +78,69 @@ def steps(evaluation: Evaluation) -> Iterator[Step]:
         before = now
 
 
-def _ask(step: Step, score: Scorer, *groups: Array) -> list[Array]:
+def _ask(step: Step, score: Scorer, question: dict[str, Array]) -> dict[str, Array]:
     """Each pair is asked once, so a repeat gives nothing away."""
-    keys, places = np.unique(np.concatenate(groups), return_inverse=True)
-    return np.split(score(*step.space.ends(keys))[places], np.cumsum([len(group) for group in groups[:-1]]))
+    keys, places = np.unique(np.concatenate(list(question.values())), return_inverse=True)
+    scores = score(*step.space.ends(keys))[places]
+    return dict(zip(question, np.split(scores, np.cumsum([len(one) for one in question.values()])), strict=False))
 
 
-def _metrics(step: Step, score: Scorer, protocol: Protocol) -> dict[str, float]:
-    positive, negative, historical = _ask(step, score, step.positive, step.negative, step.historical)
+def _metrics(step: Step, scores: dict[str, Array], protocol: Protocol) -> dict[str, float]:
+    positive, negative = scores["positive"], scores["negative"]
     found = {"auc": auc(positive, negative), "negative_shortfall": 1 - len(negative) / len(positive)}
     if "historical" in protocol.negatives:
-        found |= {"ap": average_precision(positive, negative), "auc_historical": auc(positive, historical)}
+        found |= {"ap": average_precision(positive, negative), "auc_historical": auc(positive, scores["historical"])}
         found["historical_shortfall"] = step.topped_up / len(positive)
         for name, chosen in (("auc_new", ~step.repeated), ("auc_repeated", step.repeated)):
             found |= {name: auc(positive[chosen], negative)} if chosen.any() else {}
-    # Rivals are asked apart: beside them, a source would stand out by its hundred appearances.
     if len(step.ranked):
-        true, rivals = _ask(step, score, step.positive[step.ranked], step.rivals.ravel())
-        by_pair = rank_metrics(ranks(true, rivals.reshape(-1, RIVALS)))
+        by_pair = rank_metrics(ranks(scores["ranked"], scores["rival"].reshape(-1, RIVALS)))
         found |= {metric: values.mean() for metric, values in by_pair.items()}
     return found
 
 
-def scorers(evaluation: Evaluation, operator: Operator, examples: int) -> Iterator[tuple[Step, Scorer | None, str]]:
-    """Each step, the method's `score(u, v)` for it once there was a step to learn from, and its read-out."""
-    graph, trained = evaluation.graph, False
-    reader = None
-    if evaluation.kind.has_vectors:
-        reader = LinkReader(evaluation, operator, examples, ordered=graph.directed or graph.bipartite)
-    answers = iter(()) if reader else evaluation.answers()
+def reader_for(evaluation: Evaluation, operator: Operator, examples: int) -> LinkReader | None:
+    """None for a method that scores pairs itself."""
+    ordered = evaluation.graph.directed or evaluation.graph.bipartite
+    return LinkReader(evaluation, operator, examples, ordered) if evaluation.kind.has_vectors else None
+
+
+def scorers(evaluation: Evaluation, reader: LinkReader | None) -> Iterator[tuple[Step, Scorer | None]]:
+    """Each step, with the method's `score(u, v)` for it once there has been a step to learn from."""
+    answers, trained = iter(()) if reader else evaluation.answers(), False
     # The method has answered the snapshot before `step`, and has seen no later one.
     for step in steps(evaluation):
-        defined = len(step.negative) > 0
         if reader:
             reader.advance()
-            yield step, reader.score if reader.is_trained else None, reader.chosen.name
-            if defined:
+            yield step, reader.score if reader.is_trained else None
+            if len(step.negative):
                 keys = np.concatenate([step.positive, step.negative])
                 reader.learn(*step.space.ends(keys), np.arange(len(keys)) < len(step.positive))
         else:
             # A method that needs no training skips the same steps, so that all means cover the same ones.
             score = next(answers)
-            yield step, score if trained else None, ""
-        trained |= defined
+            yield step, score if trained else None
+        trained |= len(step.negative) > 0
 
 
-def scores(evaluation: Evaluation, operator: Operator, examples: int) -> Iterator[Score]:
-    protocol, scored = evaluation.protocol, False
-    for step, score, read_out in scorers(evaluation, operator, examples):
-        if step.index not in evaluation.steps or np.isnan(step.coverage):
-            continue
-        yield Score(step.index, "coverage", step.coverage)
-        if score and len(step.negative):
-            scored = True
-            yield from (Score(step.index, *metric) for metric in _metrics(step, score, protocol).items())
-            if read_out and len(protocol.read_outs) > 1:
-                yield from (
-                    Score(step.index, f"read_out_{one.name}", one.name == read_out) for one in protocol.read_outs
-                )
-    if not scored:
+def scores(evaluation: Evaluation, operator: Operator, examples: int) -> Iterator[Score | Rows]:
+    protocol, reader, any_scored = evaluation.protocol, reader_for(evaluation, operator, examples), False
+    for step, score in scorers(evaluation, reader):
+        if step.index in evaluation.steps and not np.isnan(step.coverage):
+            yield Score(step.index, "coverage", step.coverage)
+        found: dict[str, Array] = {}
+        if score and step.index in evaluation.steps and len(step.negative):
+            for question in step.questions:
+                found |= _ask(step, score, question)
+            yield from (Score(step.index, *metric) for metric in _metrics(step, found, protocol).items())
+            if reader and len(protocol.read_outs) > 1:
+                for read_out in protocol.read_outs:
+                    yield Score(step.index, f"read_out_{read_out.name}", read_out == reader.chosen)
+            any_scored = True
+        for kind, keys in (pair for question in step.questions for pair in question.items()):
+            source, target = step.space.ends(keys)
+            pairs = {"snapshot": step.index, "source": source, "target": target, "kind": kind}
+            yield Rows(pairs | {"scored": bool(found), "score": found.get(kind, np.nan)})
+    if not any_scored:
         among = "seen before" if protocol.candidates == "seen" else "active one snapshot earlier"
         raise NotApplicable(f"too few steps have both an edge and a non-edge among the nodes {among}")
-
-
-def examples(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    for step in steps(evaluation):
-        kinds = {"positive": step.positive, "negative": step.negative, "historical": step.historical}
-        for kind, keys in (kinds | {"rival": step.rivals.ravel()}).items():
-            source, target = step.space.ends(keys)
-            scored = step.index in evaluation.steps
-            yield {"snapshot": step.index, "source": source, "target": target, "kind": kind, "scored": scored}

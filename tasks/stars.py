@@ -70,13 +70,16 @@ def with_stars(
     first_star: Natural = 2,
     stars: Count = 5,
     lasting: Lasting = Lasting(),
+    spare_last: bool = False,
 ) -> TemporalGraph:
     """The stream with stars in it. `truth.planted` lists their edges, except where one also occurs for real.
 
     Where the protocol retests, a star lasts. Otherwise each snapshot gets `stars` new ones of its own.
     """
     met, rows, present = _Acquaintances(graph), [], list[Star | None]()
-    for index in range(len(graph)):
+    # With `spare_last`, the last snapshot that has events stays as it is.
+    end = int(np.searchsorted(graph.bounds, len(graph.events))) - 1 if spare_last else len(graph)
+    for index in range(end):
         rng, active = seeded(seed, "star", index), graph.active(index)
         met.meet(*graph.edges(index))
         age = (index - first_star) % (lasting.duration + lasting.gap) if protocol.retests else 0
@@ -97,4 +100,6 @@ def with_stars(
     if not rows:
         least = lasting.min_leaves if protocol.retests else SMALLEST_STAR
         raise NotApplicable(f"no star fits: no hub has {least} nodes that it has not met, or the stream is too short")
-    return planted(replace(graph, truth=replace(graph.truth, planted=np.concatenate(rows), event_labels=None)), seed)
+    return planted(
+        replace(graph, truth=replace(graph.truth, planted=np.concatenate(rows), event_labels=None)), seed, end
+    )

@@ -1,5 +1,7 @@
 """Conformance checks for any method, each named for the property that it tests."""
 
+import random
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,6 +16,7 @@ from bench.core.outcomes import Outcome, Score, Status
 from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import DYGLIB, PAPER
 from bench.core.questions import NotFinite, ReadsCompany
+from bench.core.seeding import seeded_globals
 from bench.discovery.registry import choose_one, registered
 
 from .subjects import Subject, conversations, swelling_snapshots
@@ -54,9 +57,27 @@ def _needs_snapshots(subject: Subject) -> None:
 def same_seed_same_answer(subject: Subject) -> None:
     _require(
         _same(subject.answers(), subject.answers()),
-        "Two runs with one seed differ. Draw all randomness from `rng`, seed libraries with "
-        "int(rng.integers(2**31)), and keep no state outside the function.",
+        "Two runs with one seed differ. Draw randomness from `rng` or from the global generators, seed others "
+        "with int(rng.integers(2**31)), and keep no state outside the function.",
     )
+
+
+def seed_is_heeded(subject: Subject) -> str | None:
+    answers, draws = [], []
+    for seed in (0, 1):
+        with seeded_globals(seed):
+            answers.append(subject.unseeded_answers(None, seed))
+            torch = sys.modules.get("torch")
+            draws.append(
+                {"random": random.random(), "numpy": np.random.random(), "torch": torch and torch.rand(1).item()}
+            )
+    fixed = [name for name, draw in draws[0].items() if draw is not None and draw == draws[1][name]]
+    if fixed:
+        raise ContractError(
+            f"It seeds the generator of {fixed[0]} with a constant, so --seeds cannot vary it. "
+            "Take that line out: the harness seeds random, numpy and torch for each job."
+        )
+    return "every seed gives the same answer, which is right only if it draws nothing" if _same(*answers) else None
 
 
 def input_untouched(subject: Subject) -> None:
@@ -155,6 +176,7 @@ CHECKS: dict[str, Callable[[Subject], str | None] | None] = {
     "shape": None,
     "finite values": None,
     "same seed, same answer": same_seed_same_answer,
+    "seed is heeded": seed_is_heeded,
     "input untouched": input_untouched,
     "no reading ahead": None,
     "scores stand alone": scores_stand_alone,
@@ -187,7 +209,9 @@ def verdicts(method: Any) -> Iterator[Verdict]:
             try:
                 if fault:
                     raise fault if name == _broken_property(fault) else Skipped("mend the failure first")
-                yield Verdict(name, "passed", (test and test(subject)) or "")
+                with seeded_globals(0):
+                    detail = test and test(subject)
+                yield Verdict(name, "passed", detail or "")
             except Skipped as reason:
                 yield Verdict(name, "skipped", str(reason))
             except Exception as error:

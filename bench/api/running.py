@@ -16,7 +16,7 @@ from bench.core.outcomes import Outcome
 from bench.discovery.loading import not_fetched
 from bench.discovery.views import as_labelled, narrowed
 from bench.engine.devices import check_device
-from bench.engine.examples import export_examples
+from bench.engine.examples import in_users_terms, write_rows
 from bench.engine.execution import Workers, cached, outcomes
 from bench.engine.planning import Cell, Conditions, Grid, Plan, plan
 from bench.engine.recording import Recorder
@@ -30,6 +30,7 @@ from bench.engine.workers.room import default_workers
 from bench.reports.wording import printable
 from bench.store import suites
 from bench.store.cache import Cache
+from bench.store.files import file_name
 from bench.store.machine import memory_gib
 from bench.store.ownership import sparing
 from bench.store.results import CELL, Results, locked
@@ -60,6 +61,12 @@ def _announce(console: Console, cell: Cell, outcome: Outcome) -> None:
     if not outcome.status.is_final:
         where = f"{cell.method.label} on {cell.data.label}, {cell.task.label}"
         console.print(f"{outcome.status}: {where}: {printable(outcome.detail[:2000])}", style="red", soft_wrap=True)
+
+
+def _export(cell: Cell, outcome: Outcome, out: Path) -> None:
+    if outcome.table is not None:
+        with locked(out) as folder, folder.writing(f"examples/{file_name(*cell.name)}.csv") as file:
+            write_rows(in_users_terms(outcome.table, cell.data.graph), file)
 
 
 def _preview(made: Plan, cache: Cache, size: int) -> pd.DataFrame:
@@ -134,7 +141,7 @@ def run(
     rules = protocols.named(chosen) if chosen else protocols.DEFAULT
 
     labelled = as_labelled(described, rules) if described else None
-    conditions = Conditions(rules, device, memory or memory_gib())
+    conditions = Conditions(rules, device, memory or memory_gib(), export=export)
     made = plan(grids, data_options, seeds, conditions, baselines=baselines, allow_gaps=bool(suite))
     recorder = Recorder(made, rules, tune, labelled, command(run, arguments))
     for cell in {cell.name[:2]: cell for cell in made.cells if not cell.obstacle}.values():
@@ -169,6 +176,7 @@ def run(
             for cell, outcome in outcomes(cells, workers, reuse=not debug):
                 recorder.add(cell, outcome)
                 _announce(console, cell, outcome)
+                _export(cell, outcome, out)
                 progress.advance(bar)
                 if (now := time.monotonic()) > due:
                     publish(recorder.results(), out, figures=False)
@@ -181,9 +189,6 @@ def run(
         raise
     finally:
         cache.trim()
-    if export:
-        with sparing(inputs), locked(out) as folder:
-            export_examples(made.cells, folder)
     if not quiet:
         show(document, out)
         for line in (*(notices.replaced(before, results) if before else ()), *notices.left_out(results, made.named)):

@@ -15,6 +15,7 @@ from bench.core.graph import Snapshot, TemporalGraph
 from bench.core.plugins import Kind, Method
 from bench.core.protocols import PAPER, TGB, Protocol
 from bench.core.questions import Scorer
+from bench.core.seeding import seeded_globals
 
 # A scorer, and the columns of a question to put to it.
 Turn = tuple[Scorer, tuple[Array, ...]]
@@ -66,13 +67,17 @@ class Subject:
             u, v = np.triu_indices(self.graph.nodes_after[stop], 1)
             yield score, (u, v, np.full(len(u), self.graph.events.time[stop]))
 
-    def answers(self, snapshots: Iterable[Snapshot] | None = None, seed: int = 0) -> list[Array]:
-        """What it says on its small stream, or on these snapshots."""
+    def unseeded_answers(self, snapshots: Iterable[Snapshot] | None, seed: int) -> list[Array]:
         if not self.method.kind.has_vectors:
             return [score(*question) for score, question in self.turns(snapshots, seed)]
         feed = Feed(self.method, self.values, np.random.default_rng(seed))
         updates = feed.updates(snapshots_of(self.graph) if snapshots is None else snapshots)
         return [matrix.copy() for matrix in matrices(updates)]
+
+    def answers(self, snapshots: Iterable[Snapshot] | None = None) -> list[Array]:
+        """What it says on its small stream, or on these snapshots, with the global generators seeded as in a job."""
+        with seeded_globals(0):
+            return self.unseeded_answers(snapshots, 0)
 
 
 def swelling_snapshots() -> Iterator[Snapshot]:

@@ -34,13 +34,17 @@ def list_all() -> None:
 
 
 @commands.command()
-def new(name: Annotated[str, Argument(help="The method's name.")]) -> None:
+def new(
+    name: Annotated[str, Argument(help="The method's name.")],
+    template: Annotated[str, Option(help="numpy, torch (a GCN with a GRU) or events (a memory model).")] = "numpy",
+) -> None:
     """Write a short working adapter to start from."""
     from bench.api.scaffold import new_adapter
 
-    path = new_adapter(name)
+    path = new_adapter(name, template)
     typed = shlex.quote(str(path) if path.is_absolute() else f"./{path}")
-    print(f"Wrote {path}. Next:\n  bench check {typed}\n  bench run -m {typed} -m node2vec -d sbm")
+    rest = "-d collegemsg --protocol dyglib --out events" if template == "events" else "-m node2vec -d sbm"
+    print(f"Wrote {path}. Next:\n  bench check {typed}\n  bench run -m {typed} {rest}")
 
 
 @commands.command()

@@ -1,9 +1,11 @@
-"""The commands that compute: run, embed and check."""
+"""The commands that compute: run, embed, predict and check."""
 
 import pdb
 import signal
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +19,18 @@ from .data_flags import with_data_flags
 commands = Typer()
 Names = list[str] | None
 Device = Annotated[str, Option(help="cpu or cuda, for the neural methods.")]
+_PRINTED_ROWS = 50
+
+
+@contextmanager
+def _exit_on_failure() -> Iterator[None]:
+    from bench.api.single_cell import MethodFailed
+
+    try:
+        yield
+    except MethodFailed as error:
+        print(str(error).strip(), file=sys.stderr)
+        raise Exit(1) from None
 
 
 @commands.command()
@@ -41,7 +55,7 @@ def run(
     device: Device = "cpu",
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
     baselines: Annotated[bool, Option(help="Add the baselines to every table.")] = True,
-    export: Annotated[bool, Option("--export", help="Also write the scored pairs and stars.")] = False,
+    export: Annotated[bool, Option("--export", help="Also write each scored pair with its score.")] = False,
     debug: Annotated[bool, Option("--debug", help="Run in this process; open pdb on an error.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the cells, and which are cached.")] = False,
     **data: Any,
@@ -81,14 +95,38 @@ def embed(
     **data: Any,
 ) -> None:
     """Write one method's vectors under your own node names."""
-    from bench.api.embedding import EmbeddingFailed
-
-    try:
-        settings: dict[str, Any] = {"seed": seed, "snapshot": snapshot, "stars": stars, "threads": threads}
+    settings: dict[str, Any] = {"seed": seed, "snapshot": snapshot, "stars": stars, "threads": threads}
+    with _exit_on_failure():
         print(f"Wrote {bench.embed(method, dataset, out, device=device, **settings, **data)}")
-    except EmbeddingFailed as error:
-        print(str(error).strip(), file=sys.stderr)
-        raise Exit(1) from None
+
+
+@commands.command()
+@with_data_flags
+def predict(
+    method: Annotated[str, Option("-m", "--method", help="A name or a file.")],
+    dataset: Annotated[str, Option("-d", "--dataset", help="A name, a file or a folder.")],
+    task: Annotated[
+        str, Option("-t", "--task", help="link-prediction, event-classification or anomaly.")
+    ] = "link-prediction",
+    out: Annotated[Path | None, Option(help="A .csv file. Without it, the first rows are printed.")] = None,
+    top: Annotated[int | None, Option(help="Links per source (10), or events (all).")] = None,
+    sources: Annotated[Names, Option("--source", help="Predict for this node alone. Repeat it for more.")] = None,
+    new: Annotated[bool, Option("--new", help="Leave out pairs that have been linked before.")] = False,
+    seed: Annotated[int, Option(min=0)] = 0,
+    protocol: Annotated[str | None, Option(help="As for run (strict, or tgb for an event method).")] = None,
+    device: Device = "cpu",
+    **data: Any,
+) -> None:
+    """Give each source's likeliest next links, or the latest period's events by suspicion."""
+    keywords = {name: value for name, value in locals().items() if name != "data"}
+    with _exit_on_failure():
+        rows = bench.predict(**keywords, **data)
+    if out:
+        print(f"Wrote {len(rows):,} rows to {out}")
+    else:
+        print(printable(rows.head(_PRINTED_ROWS).to_string(index=False), lines=True))
+        if len(rows) > _PRINTED_ROWS:
+            print(f"... and {len(rows) - _PRINTED_ROWS:,} more, which --out FILE.csv would have.")
 
 
 @commands.command()

@@ -43,11 +43,12 @@ def task(function: Function | None = None, /, **options: Any) -> Any:
         metrics: The names, or `Metric`s, that get a table, the main one first; or `(protocol) -> metrics`.
         lower_is_better: The direction of the metrics that give none of their own.
         takes: "events" or "both", for a task that has a form under the event protocols.
-        needs_labels: It does not apply to a dataset without node labels.
+        needs_labels, needs_event_labels: It does not apply to a dataset without such labels.
         prepare: `(graph, seed, *, parameter=default) -> graph` makes the stream that methods embed.
             It also gets the protocol if its third argument is `protocol`.
         describe: `(protocol, parameters) -> str`, for the report's paragraph on the protocol.
-        examples: For `--export`, `(evaluation)` yields a dict of columns per step.
+        scorers: Another task's name. The methods and baselines that score its pairs compete here too.
+        predict: For `bench predict`, `(evaluation, wish)` yields `Rows`.
         measures_cost: Its scores are time or memory, so they depend on the machine.
     """
     return _declare(Task, options, function)
@@ -89,15 +90,18 @@ def _is_search(value: Any) -> bool:
 _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "name": (lambda value: isinstance(value, str) and bool(value), "text"),
     "takes": (lambda value: value in get_args(Takes), '"snapshots", "events" or "both"'),
+    "predicting": (lambda value: isinstance(value, Mapping), "a dict of parameters"),
     "cost": (lambda value: isinstance(value, Real), "a number"),
     "files": (_list_of(str, os.PathLike), "a list of paths"),
     "refuses": (_list_of(str), f"a list of any of {', '.join(TRAITS)}"),
     "metrics": (_is_metrics, "a list of names"),
     "search": (_is_search, "a list of choices or a (low, high) tuple for each parameter"),
 }
-_RULES |= dict.fromkeys(("title", "citation", "licence", "scores"), (lambda value: isinstance(value, str), "text"))
-_RULES |= dict.fromkeys(("footprint", "prepare", "examples", "describe", "downloads"), (callable, "a function"))
 _ITS_OWN = ("function", "title")
+_RULES |= dict.fromkeys(
+    ("title", "citation", "licence", "scores", "scorers"), (lambda value: isinstance(value, str), "text")
+)
+_RULES |= dict.fromkeys(("footprint", "prepare", "predict", "describe", "downloads"), (callable, "a function"))
 _FLAG = (lambda value: isinstance(value, bool), "True or False")
 
 

@@ -12,6 +12,7 @@ from .arrays import Array, Growing
 from .errors import ContractError, NotApplicable
 from .event_stream import EventStream, parts_of
 from .events import Events
+from .feed import Update
 from .gate import Conversation
 from .graph import TemporalGraph
 from .parameters import arguments
@@ -97,14 +98,24 @@ class EventFeed:
         for known, score, _ in self._answers(graph, stops):
             yield partial(self._ask, score, known)
 
-    def vectors(self, graph: TemporalGraph, snapshots: list[int]) -> Iterator[Array]:
-        """The vectors of each of these snapshots' active nodes, once it has ended."""
-        stops = [int(graph.bounds[index + 1]) for index in snapshots]
-        for index, stop, (_, _, vectors) in zip(snapshots, stops, self._answers(graph, stops), strict=True):
+    def updates(self, graph: TemporalGraph) -> Iterator[Update]:
+        """The vectors of each snapshot's active nodes at its end. There are none before training has ended."""
+        first = first_with_vectors(graph)
+        stops = graph.bounds[first + 1 :].tolist()
+        for index in range(first):
+            self.seconds.append(0.0)
+            yield Update(int(graph.nodes_seen[index]), np.empty(0, int), np.empty((0, 0), np.float32))
+        for index, (known, _, vectors) in enumerate(self._answers(graph, stops), first):
             if vectors is None:
                 raise NotApplicable("it scores pairs and has no vectors")
-            nodes, moment = graph.active(index).astype(np.int64), np.nextafter(graph.events.time[stop - 1], np.inf)
-            rows = finite(vectors(nodes, np.full(len(nodes), moment)), "The result of vectors()", np.float32)
-            if rows.ndim != 2 or len(rows) != len(nodes):
-                raise ContractError(f"vectors() gave shape {rows.shape} for {len(nodes)} nodes.")
-            yield rows
+            nodes, last = graph.active(index).astype(np.int64), graph.events.time[graph.bounds[index + 1] - 1]
+            asked = nodes if len(nodes) else np.zeros(1, np.int64)  # an empty snapshot keeps the width
+            rows = finite(vectors(asked, np.full(len(asked), np.nextafter(last, np.inf))), "vectors()", np.float32)
+            if rows.ndim != 2 or len(rows) != len(asked):
+                raise ContractError(f"vectors() gave shape {rows.shape} for {len(asked)} nodes.")
+            yield Update(known, nodes, rows[: len(nodes)])
+
+
+def first_with_vectors(graph: TemporalGraph) -> int:
+    """The first snapshot that does not end before the validation split does."""
+    return int(np.searchsorted(graph.bounds[1:], graph.splits[1]))

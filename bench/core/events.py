@@ -47,6 +47,10 @@ class Events:
             return Events(*(array[rows].copy() for array in self.arrays))
         return Events(*(array[rows] for array in self.arrays))
 
+    def batches(self, size: int) -> Iterator[Events]:
+        """Runs of at most `size` events, in order."""
+        return (self.take(slice(start, start + size)) for start in range(0, len(self), size))
+
     def to_pyg(self) -> Any:
         """A PyTorch Geometric `TemporalData`. As its models need, `t` is in whole numbers, and `msg`
         has the features or, if there are none, the weight.

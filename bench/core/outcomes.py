@@ -1,10 +1,15 @@
 """What tasks yield, and how a cell ends."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array
 
 
 class Score(NamedTuple):
@@ -28,6 +33,44 @@ class Remark(NamedTuple):
     """A caveat on a cell's scores. It goes into `detail`, and under each table that shows them."""
 
     text: str
+
+
+class Rows(NamedTuple):
+    """Part of a table of examples or predictions. A column is an array, or one value for all rows.
+
+    `source` and `target` hold nodes' numbers and `time` the graph's times. Users get their own names and dates.
+    """
+
+    columns: dict[str, Any]
+
+
+def frame_of(parts: Sequence[Rows]) -> Any:
+    """A DataFrame of parts with the same columns."""
+    import pandas as pd
+
+    sizes, columns = [len(part.columns["target"]) for part in parts], {}
+    for name in parts[0].columns:
+        values = [part.columns[name] for part in parts]
+        if isinstance(values[0], str):
+            columns[name] = pd.Categorical(values).repeat(sizes)
+        else:
+            columns[name] = np.concatenate([np.broadcast_to(*pair) for pair in zip(values, sizes, strict=True)])
+    return pd.DataFrame(columns, copy=False)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What the user wants predicted."""
+
+    top: int | None = None
+    # The names of the nodes to predict for. None means all.
+    sources: tuple[str, ...] | None = None
+    # Only pairs that have never been linked.
+    new: bool = False
+
+    def nodes_in(self, names: list[str]) -> Array:
+        wanted = set(self.sources or ())
+        return np.array([node for node, name in enumerate(names) if name in wanted], int)
 
 
 class Status(StrEnum):
@@ -76,6 +119,8 @@ class Outcome:
     hardware: Hardware | None = None
     # What the job printed.
     log: str = ""
+    # A DataFrame of the task's rows, where examples or predictions were asked for. It is never cached.
+    table: Any = None
     # How many jobs shared the machine while the method ran.
     workers: int = 1
     method_used: Usage = Usage()

@@ -99,7 +99,7 @@ class Method(Plugin):
                 return f"it takes events, so it needs --protocol {by_event}"
             if task.measures_cost:
                 return None
-        return None if self.scores in (None, task.name) else f"it scores {self.scores} only"
+        return None if self.scores in (None, task.name, task.scorers) else f"it scores {self.scores} only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,11 @@ class Task(Plugin):
     prepare: Function | None = None
     needs_labels: bool = False
     measures_cost: bool = False
-    examples: Function | None = None
+    needs_event_labels: bool = False
+    scorers: str | None = None
+    predict: Function | None = None
+    # Parameters of `prepare` that differ when it predicts.
+    predicting: Mapping[str, Any] = field(default_factory=dict)
     describe: Callable[[Protocol, Mapping[str, Any]], str] | None = None
 
     def metrics_under(self, protocol: Protocol) -> list[Metric]:

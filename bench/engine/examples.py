@@ -1,29 +1,28 @@
-"""`--export`: writes the pairs and stars that a run scored, so that others can check them."""
+"""Tables of examples and predictions, from a task's rows to the user's own names and dates."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from typing import IO, Any
 
-import numpy as np
-import pandas as pd
+from bench.core.graph import TemporalGraph
+from bench.core.outcomes import Rows, frame_of
+from bench.store.files import csv_text
 
-from bench.core.errors import NotApplicable
-from bench.core.evaluation import Evaluation
-from bench.core.parameters import arguments
-from bench.store.files import csv_text, file_name
-from bench.store.folder import Folder
-
-from .planning import Cell
+_ROWS_AT_ONCE = 500_000
 
 
-def export_examples(cells: Iterable[Cell], out: Folder) -> None:
-    for name, cell in {cell.name[1:]: cell for cell in cells if not cell.obstacle}.items():
-        task, values = cell.task.plugin, cell.task.values()
-        if not task.examples:
-            continue
-        with suppress(NotApplicable), out.writing(f"examples/{file_name(*name)}.csv") as file:
-            graph = task.stream(cell.data.graph, cell.seed, cell.conditions.protocol, values)
-            names = np.array(graph.names, object)  # a task's stream may number its nodes anew
-            evaluation = Evaluation(graph, cell.seed, cell.conditions.protocol)
-            for columns in task.examples(evaluation, **arguments(task.examples, 1, values)):
-                frame = pd.DataFrame(columns | {end: names[columns[end]] for end in ("source", "target")})
-                file.write(csv_text(frame, header=not file.tell()).encode())
+def named(parts: list[Rows], graph: TemporalGraph) -> Any:
+    """In the worker, since a task's stream may number its nodes anew."""
+    import pandas as pd
+
+    frame, names = frame_of(parts), pd.Categorical(graph.names)
+    return frame.assign(**{end: names.take(frame[end].to_numpy()) for end in ("source", "target")})
+
+
+def in_users_terms(table: Any, graph: TemporalGraph) -> Any:
+    from bench.data.profiles import as_written
+
+    return table.assign(time=as_written(graph, table["time"].to_numpy())) if "time" in table else table
+
+
+def write_rows(table: Any, file: IO[bytes]) -> None:
+    for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        file.write(csv_text(table.iloc[start : start + _ROWS_AT_ONCE], header=not start).encode())

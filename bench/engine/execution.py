@@ -27,7 +27,7 @@ class Workers(Protocol):
 
 def cached(cell: Cell, cache: Cache, size: int) -> Outcome | None:
     """A cell's stored outcome, if it still holds for a run on `size` workers."""
-    outcome = cache.outcome(cell.scores_key)
+    outcome = None if cell.exports else cache.outcome(cell.scores_key)
     if outcome is None or (cell.task.plugin.measures_cost and outcome.workers > size):
         return None
     uses = ((outcome.method_used, cell.method), (outcome.task_used, cell.task))

@@ -13,10 +13,11 @@ import numpy as np
 from bench.core.block_model import block_model
 from bench.core.errors import BenchError, ContractError, NotApplicable, describe, is_disk_full
 from bench.core.evaluation import Cost, Evaluation
+from bench.core.event_feed import EventFeed
 from bench.core.feed import Feed, snapshots_of
 from bench.core.graph import TemporalGraph
 from bench.core.memory import PeakMemory
-from bench.core.outcomes import Outcome, Point, Remark, Score, Status, Usage
+from bench.core.outcomes import Outcome, Point, Remark, Rows, Score, Status, Usage, Wish
 from bench.core.parameters import arguments
 from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import Protocol
@@ -25,6 +26,7 @@ from bench.discovery.registry import Parcel
 from bench.store.cache import Cache, Vectors, VectorsRecord
 from bench.store.provenance import hardware
 
+from .examples import named
 from .libraries import lacking
 from .output import rehearsal
 from .usage import place, still_holds
@@ -40,6 +42,9 @@ class Scoring:
     key: str
     task: Parcel
     values: dict[str, Any]
+    # Whether its examples are wanted too, or else its predictions in place of scores.
+    export: bool = False
+    wish: Wish | None = None
 
 
 @dataclass
@@ -109,13 +114,15 @@ def _warm_up(method: Method, job: Job) -> None:
 
 def _embed(method: Method, job: Job, graph: TemporalGraph, cache: Cache, used: Callable[[], Usage]) -> Vectors:
     values = {"graph": graph} if method.precomputed else job.values
-    feed, peak = Feed(method, values, np.random.default_rng(job.seed)), PeakMemory()
+    peak, feeding = PeakMemory(), (method, values, np.random.default_rng(job.seed))
+    feed = EventFeed(*feeding) if method.kind is Kind.EVENT_SCORER else Feed(*feeding)
+    updates = feed.updates(graph) if isinstance(feed, EventFeed) else feed.updates(snapshots_of(graph))
 
     def record() -> VectorsRecord:
         return VectorsRecord(Cost(feed.seconds, peak.mib), hardware(), job.workers, used())
 
     with seeded_globals(job.seed), peak:
-        return cache.store_vectors(job.key, feed.updates(snapshots_of(graph)), record)
+        return cache.store_vectors(job.key, updates, record)
 
 
 def cached_vectors(job: Job, cache: Cache) -> Vectors | None:
@@ -128,10 +135,16 @@ def cached_vectors(job: Job, cache: Cache) -> Vectors | None:
     return None
 
 
-def _score(task: Task, values: dict[str, Any], evaluation: Evaluation) -> Outcome:
-    scores, points, remarks = [], [], []
-    for item in task(evaluation, **arguments(task.function, Task.given, values)):
-        if isinstance(item, Point):
+def _score(task: Task, scoring: Scoring, evaluation: Evaluation) -> Outcome:
+    if scoring.wish:
+        assert task.predict
+        parts = list(task.predict(evaluation, scoring.wish, **arguments(task.predict, 2, scoring.values)))
+        return Outcome(Status.OK, table=named(parts, evaluation.graph))
+    scores, points, remarks, parts = [], [], [], []
+    for item in task(evaluation, **arguments(task.function, Task.given, scoring.values)):
+        if isinstance(item, Rows):
+            parts += [item] if scoring.export else []
+        elif isinstance(item, Point):
             points.append(item)
         elif isinstance(item, Remark):
             remarks.append(item.text)
@@ -143,14 +156,16 @@ def _score(task: Task, values: dict[str, Any], evaluation: Evaluation) -> Outcom
     main = task.metrics_under(evaluation.protocol)[0].name
     if all(score.metric != main for score in scores):
         raise NotApplicable(f"no step has a defined {main}")
-    return Outcome(Status.OK, " ".join(remarks), scores, points)
+    return Outcome(
+        Status.OK, " ".join(remarks), scores, points, table=named(parts, evaluation.graph) if parts else None
+    )
 
 
 def _scored(job: Job, scoring: Scoring, evaluation: Evaluation, caught: type[Exception]) -> Outcome:
     with watching(not scoring.task.built_in) as watch:
         try:
             with seeded_globals(job.seed), scoring.task.opened() as task:
-                outcome = _score(task, scoring.values, evaluation)
+                outcome = _score(task, scoring, evaluation)
         except caught as error:
             outcome = failure(error, job.method.built_in and scoring.task.built_in)
     used = watch.usage(scoring.task.sources, scoring.values.values(), place(scoring.task, job.working_folder))
@@ -176,8 +191,9 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
                     graph = task.stream(graph, job.seed, job.protocol, job.stream[1])
             method = stack.enter_context(job.method.opened())
             evaluation = Evaluation.of(method, job.values, graph, job.seed, job.protocol)
-            vectors = cached_vectors(job, cache) if evaluation.kind.has_vectors else None
-            is_new = evaluation.kind.has_vectors and vectors is None
+            embeds = evaluation.kind.has_vectors or not job.scorings
+            vectors = cached_vectors(job, cache) if embeds else None
+            is_new = embeds and vectors is None
             if (is_new or evaluation.kind is Kind.EVENT_SCORER) and not debug:
                 _warm_up(method, job)
             if is_new:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bench.core.errors import BenchError, Unavailable, unknown
 from bench.core.graph import TemporalGraph
+from bench.core.outcomes import Wish
 from bench.core.parameters import underlying
 from bench.core.plugins import Dataset, Method, Metric, Task
 from bench.core.protocols import DEFAULT, Protocol
@@ -36,6 +37,7 @@ class Conditions:
     device: str = "cpu"
     memory_gib: float = float("inf")
     threads: int = 1
+    export: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,15 @@ class Cell:
     conditions: Conditions
     tuned: Mapping[str, Any] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
+    wish: Wish | None = None
 
     @property
     def name(self) -> CellName:
         return self.method.label, self.data.label, self.task.label, self.seed
+
+    @property
+    def exports(self) -> bool:
+        return self.conditions.export and not self.task.plugin.measures_cost
 
     @property
     def main_metric(self) -> Metric:
@@ -76,6 +83,8 @@ class Cell:
             return "precomputed vectors cannot be timed, or made again for another stream"
         if task.needs_labels and not graph.truth.classes:
             return "the dataset has no labels"
+        if task.needs_event_labels and graph.truth.event_labels is None:
+            return "the dataset has no event labels (--event-labels)"
         for plugin in (method, task):
             if refused := graph.traits.intersection(plugin.refuses):
                 return f"{plugin.name} does not take a {min(refused)} graph"
@@ -86,6 +95,7 @@ class Cell:
     @cached_property
     def stream_values(self) -> dict[str, Any] | None:
         task, values = self.task.plugin, self.task.values()
+        values |= task.predicting if self.wish else {}
         return {name: values[name] for name in task.stream_parameters} if task.prepare else None
 
     @cached_property
@@ -131,7 +141,9 @@ def jobs_for(cells: Iterable[Cell]) -> list[Job]:
     for cell in sorted(cells, key=lambda cell: cell.task.plugin.measures_cost):
         job = jobs.get(cell.vectors_key) or jobs.setdefault(cell.vectors_key, cell.job())
         task = cell.task
-        job.scorings[cell.scores_key] = Scoring(cell.scores_key, task.entry.parcel, task.values())
+        job.scorings[cell.scores_key] = Scoring(
+            cell.scores_key, task.entry.parcel, task.values(), cell.exports, cell.wish
+        )
     return sorted(jobs.values(), key=lambda job: job.cost)
 
 
@@ -199,10 +211,12 @@ def plan(
     others = [name for name in runnable if name not in standard]
     triples: dict[tuple[str, str, str], tuple[Choice[Method], Request, Choice[Task]]] = {}
     named: set[str] = set()
+    named_tasks: set[str] = set()
     for grid in grids:
         asked = methods.chosen(Method, grid.methods or others)
         named.update(_labels(asked) if grid.methods else ())
         grid_tasks = tasks.chosen(Task, grid.tasks or every_task)
+        named_tasks.update(task.label for task in grid_tasks if grid.tasks)
         wanted = grid.datasets or [name for name in registered(Dataset) if at_hand(name)]
         grid_data = [datasets.add(one, _identity(one)) for one in requests(wanted, options)]
         added = methods.chosen(Method, [name for name in standard if baselines and name not in _labels(asked)])
@@ -230,6 +244,10 @@ def plan(
     made = Plan([], [], [request for request, _ in datasets.by_label.values()], named)
     for method, request, task in triples.values():
         found = loaded[request.label]
+        # Few datasets have event labels, and a task that nobody asked for should not fill reports with gaps.
+        lacks_them = isinstance(found, Unavailable) or found.graph.truth.event_labels is None
+        if task.plugin.needs_event_labels and lacks_them and task.label not in named_tasks:
+            continue
         if isinstance(found, Unavailable):
             made.gaps.append(Gap(method, request, task, f"the dataset is not available: {found}"))
         else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from bench.core.errors import printable
 from bench.core.outcomes import Outcome, Status, Usage
-from bench.core.plugins import Method, Task
+from bench.core.plugins import Kind, Method, Task
 from bench.core.protocols import Protocol
 from bench.data.profiles import profile
 from bench.discovery.loading import Data
@@ -48,13 +48,14 @@ def _about(choice: Choice[Any]) -> dict[str, Any]:
     }
 
 
-def _method_record(choice: Choice[Method]) -> MethodRecord:
+def _method_record(choice: Choice[Method], protocol: Protocol) -> MethodRecord:
     method, file = choice.plugin, choice.entry.file
     return MethodRecord(
         **_about(choice),
         baseline=method.baseline,
         precomputed=method.precomputed,
         scores=method.scores,
+        takes_events=method.under(protocol).kind is Kind.EVENT_SCORER,
         file=str(file) if file else None,
     )
 
@@ -119,7 +120,7 @@ class Recorder:
             hardware=hardware(),
             commands=[command],
             versions=versions() | _versions(sorted(libraries)),
-            methods={label: _method_record(method) for label, method in methods.items()},
+            methods={label: _method_record(method, protocol) for label, method in methods.items()},
             tasks={label: _task_record(task, protocol) for label, task in tasks.items()},
             datasets={label: _dataset_record(data) for label, data in datasets.items()},
         )

@@ -55,7 +55,11 @@ def tuned(cells: list[Cell], trials: int, workers: Workers, advance: Callable[[]
                 name: _suggest(asked[cell.name], name, choices) if number else cell.values[name]
                 for name, choices in space
             }
-            tries.append(replace(cell, data=heads[cell.data.label], tuned=values))
+            tries.append(
+                replace(
+                    cell, conditions=replace(cell.conditions, export=False), data=heads[cell.data.label], tuned=values
+                )
+            )
         for cell, outcome in outcomes(tries, workers):
             score = outcome.means().get(cell.main_metric.name)
             tried[cell.name].append(Trial(values=dict(cell.tuned), score=score))

@@ -21,6 +21,7 @@ _REPORT = (
     "report.md",
     "report.html",
     "comparisons.csv",
+    "snapshots.csv",
     ".report.json",
     "tables/protocol.tex",
     "tables/references.bib",

@@ -93,7 +93,7 @@ def written(folder: Path, report: Iterable[str]) -> list[str]:
         names = [cell["log"] for cell in cells if is_log_name(cell.get("log"))]
         names += [f"examples/{file_name(cell['dataset'], cell['task'], cell['seed'])}.csv" for cell in cells]
         if (folder / ".report.json").is_file() or (folder / "report.html").is_file():
-            names += [name for name in report if not (is_format_1 and name == "comparisons.csv")]
+            names += [name for name in report if not (is_format_1 and name in ("comparisons.csv", "snapshots.csv"))]
             names += _report_files(folder, is_format_1)
     except (OSError, ValueError, KeyError, TypeError):
         return []

@@ -54,6 +54,7 @@ class MethodRecord(PluginRecord):
     precomputed: bool = False
     # The one task that it scores itself.
     scores: str | None = None
+    takes_events: bool = False
     # The file that the user named. On disk it is relative to run.json.
     file: str | None = None
 
@@ -103,6 +104,9 @@ class DatasetRecord(BaseModel):
     dropped: dict[str, int] = {}
     classes: int = 0
     class_names: list[str] = []
+    # The times of each snapshot's first and last event, as the user wrote them.
+    snapshot_starts: list[Any] = []
+    snapshot_ends: list[Any] = []
     edges_per_snapshot: list[int] = []
     active_per_snapshot: list[int] = []
     new_nodes_per_snapshot: list[int] = []

@@ -175,6 +175,15 @@ class Results:
                 method["file"] = relative(Path(method["file"]), folder)
         return json.dumps(run, indent=1, default=repr, ensure_ascii=False)
 
+    def _snapshot_times(self) -> pd.DataFrame:
+        """What joins the tables' and exports' snapshots to the user's own times."""
+        rows = [
+            (label, index, *span)
+            for label, dataset in self.run.datasets.items()
+            for index, span in enumerate(zip(dataset.snapshot_starts, dataset.snapshot_ends, strict=True))
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "snapshot", "first_time", "last_time"], dtype=object).fillna("")
+
     def write(self, root: Path) -> None:
         """Only once `at` has passed the folder, and what it held is merged into these results."""
         folder = Folder(root)
@@ -187,6 +196,7 @@ class Results:
         for name, frame in self.tables.items():
             write_text(root / f"{name}.csv", csv_text(frame))
         write_text(root / "run.json", manifest)
+        folder.write("snapshots.csv", csv_text(self._snapshot_times()))
         for name in set(folder.names("logs")) - self.logs.keys():
             folder.remove(name)
         for name, log in self.logs.items():

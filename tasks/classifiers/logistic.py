@@ -26,9 +26,18 @@ class Logistic:
             self.model.fit(scaled, labels)
         return self
 
+    @property
+    def weights(self) -> Array:
+        """For two classes, what each unscaled feature adds to the margin."""
+        return self.model.coef_[0] / self.scale
+
     def margin(self, features: Array) -> Array:
         # A row-by-row sum gives equal rows equal scores, which a matrix product does not promise.
-        return np.einsum("ij,j->i", features - self.mean, self.model.coef_[0] / self.scale)
+        return np.einsum("ij,j->i", features - self.mean, self.weights)
 
     def predict(self, features: Array) -> Array:
         return self.model.predict((features - self.mean) / self.scale)
+
+    def chances(self, features: Array) -> Array:
+        """For two classes, the chance of the second."""
+        return self.model.predict_proba((features - self.mean) / self.scale)[:, 1]

@@ -37,6 +37,13 @@ def answering(make):
     return method
 
 
+def fixes_torch(graph):
+    import torch
+
+    torch.manual_seed(42)
+    return torch.rand(graph.num_nodes, 2)
+
+
 def scoring(score):
     return bench.method(answering(lambda graph: score), scores="link-prediction")
 
@@ -111,7 +118,13 @@ def test_a_graph_held_on_the_gate_itself_would_be_seen(hold):
     [
         (answering(lambda graph: np.ones((3, 2))), "shape", "Yield a row for each"),
         (answering(lambda graph: np.full((graph.num_nodes, 2), np.inf)), "finite values", "division"),
-        (answering(lambda graph: np.random.rand(graph.num_nodes, 2)), "same seed, same answer", "from `rng`"),
+        (
+            answering(lambda graph: np.random.default_rng().random((graph.num_nodes, 2))),
+            "same seed, same answer",
+            "from `rng`",
+        ),
+        (answering(lambda graph: np.random.seed(42) or np.random.rand(graph.num_nodes, 2)), "seed is heeded", "numpy"),
+        (answering(fixes_torch), "seed is heeded", "torch"),
         (writes, "input untouched", "copy()"),
         (collects, "no reading ahead", "Yield once per snapshot"),
         (scoring(lambda u, v: np.bincount(u)[u]), "scores stand alone", "pairs asked with it"),

@@ -252,22 +252,22 @@ def test_exported_examples_are_the_scored_ones(protocol):
             names = np.array(graph.names, int)
             yield lambda u, v, names=names: formula(names[u], names[v])
 
-    methods = [bench.method(scorer, name=task, scores=task) for task in ("link-prediction", "anomaly")]
-    run(methods, tasks=["link-prediction", "anomaly"], export=True, protocol=protocol)
-    stars, pairs = map(pd.read_csv, sorted(Path("results/examples").iterdir()))
+    tasks = ["link-prediction", "anomaly"]
+    methods = [bench.method(scorer, name=task, scores=task) for task in tasks]
+    run(methods, tasks=tasks, protocol=protocol)  # an export must not be lost to the cache
+    run(methods, tasks=tasks, export=True, protocol=protocol)
+    exported = {task: pd.read_csv(next(Path("results/examples").glob(f"{task}-*"))) for task in tasks}
     steps, graph = pd.read_csv("results/steps.csv").query("metric == 'auc'"), bench.load(TINY)
-    assert set(steps["task"]) == {"link-prediction", "anomaly"}
+    assert set(steps["task"]) == set(tasks)
     for step in steps.itertuples():
-        real = [np.array(graph.names, int)[end] for end in graph.edges(step.snapshot)]
-        if step.task == "anomaly":
-            rows = stars[stars["snapshot"] == step.snapshot]
-            true, false = formula(rows["source"], rows["target"]), formula(*real)
-        else:
-            rows = pairs[pairs["scored"] & (pairs["snapshot"] == step.snapshot)]
-            positive, negative = (rows[rows["kind"] == kind] for kind in ("positive", "negative"))
-            true, false = (formula(part["source"], part["target"]) for part in (positive, negative))
-            assert set(true) <= set(formula(*real)) and not set(false) & set(formula(*real))
+        rows = exported[step.task].query(f"snapshot == {step.snapshot}")
+        assert rows["score"].tolist() == pytest.approx(formula(rows["source"], rows["target"]).tolist())
+        kinds = ("star", "real") if step.task == "anomaly" else ("positive", "negative")
+        true, false = (formula(rows["source"], rows["target"])[rows["kind"] == kind] for kind in kinds)
         assert step.value == pytest.approx(roc_auc_score([1] * len(true) + [0] * len(false), [*true, *false]))
+        real = set(formula(*(np.array(graph.names, int)[end] for end in graph.edges(step.snapshot))))
+        present, absent = (false, true) if step.task == "anomaly" else (true, false)
+        assert set(present) <= real and not set(absent) & real
 
 
 class TestEmbeddings:

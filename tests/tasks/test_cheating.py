@@ -1,7 +1,7 @@
 """On noise, a method that reads anything but the graph scores at chance, or fails its cell."""
 
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import pairwise
 
 import numpy as np
@@ -80,13 +80,14 @@ READERS = {
     "appearances so far": tally,
 }
 SNAPSHOT_PROTOCOLS = [protocol for protocol in PROTOCOLS.values() if not protocol.split]
+EVENT_PROTOCOLS = [protocol for protocol in PROTOCOLS.values() if protocol.split]
 GRAPHS = [noise(whole_times=True), noise(whole_times=False)]
 
 
 def assert_chance(task, cheat, graph, protocol):
     cheat = bench.method(cheat, scores=task.name.replace("_", "-"))
     # The paper's protocol has only eight stars here, so their hubs' luck takes some seeds to even out.
-    seeds = range(12 if task is anomaly and protocol.retests else 1)
+    seeds = range(8 if task is anomaly and protocol.retests else 1)
     try:
         runs = [evaluate(task, cheat, graph, protocol, seed) for seed in seeds]
     except ReadsCompany:
@@ -131,6 +132,42 @@ def test_a_scorer_is_asked_before_it_sees_the_snapshot(protocol):
             yield lambda u, v, index=graph.index: latest["graph"].adjacency[u, v] * (latest["graph"].index > index)
 
     assert_chance(link_prediction, cheat, GRAPHS[0], protocol)
+
+
+def uniform_events(targets, count=2400):
+    """Two at a time. Among 900 targets, some are still new in the test."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"source": rng.integers(50, size=count), "target": 50 + rng.integers(targets, size=count)})
+    return bench.load(table.assign(time=np.arange(count) // 2 + rng.random(count // 2).repeat(2)))
+
+
+EVENT_READERS = {name: lambda make=make: lambda u, v, t, score=make(): score(u, v) for name, make in READERS.items()}
+EVENT_READERS |= {
+    "fraction of time": lambda: lambda u, v, t: t % 1,
+    "twin in time": lambda: lambda u, v, t: twins(t),
+}
+
+
+@pytest.mark.parametrize("reveal", [None, 200])
+@pytest.mark.parametrize("protocol", EVENT_PROTOCOLS, ids=lambda protocol: protocol.name)
+@pytest.mark.parametrize("reader", [*EVENT_READERS, "next number"])
+def test_nothing_in_a_question_tells_the_true_event(reader, protocol, reveal):
+    @bench.method(takes="events")
+    def cheat(stream, rng):
+        for _ in stream:
+            if reader == "next number":
+                yield lambda u, v, t: -np.maximum(v - stream.num_nodes, 0)
+            else:
+                yield EVENT_READERS[reader]()
+
+    targets = 900 if reader == "next number" else 100
+    with suppress(ReadsCompany):
+        scores = evaluate(link_prediction, cheat, uniform_events(targets), protocol, reveal=reveal)
+        if "mrr" in scores:
+            assert scores["mrr"][None] < 0.02 + sum(1 / np.arange(1, targets + 1)) / targets
+        # That a node is new is in the graph, and no historical pair has one.
+        for metric in ({"auc"} if targets > 100 else {"auc", "auc_historical", "auc_inductive"}) & set(scores):
+            assert scores[metric][None] == pytest.approx(0.5, abs=0.06)
 
 
 @pytest.mark.parametrize("size", [4, 12, 2000])

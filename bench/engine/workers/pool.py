@@ -25,8 +25,9 @@ def keep(cache: Cache, job: Job, part: str, outcome: Outcome) -> None:
     A cell that failed or lacked a library is tried again by the next run.
     """
     is_worth_it = part in job.scorings or outcome.log or cache.outcome(part)
-    if outcome.status.is_final and not outcome.gap and is_worth_it:
-        cache.store_outcome(part, outcome)
+    is_prediction = part in job.scorings and job.scorings[part].wish
+    if outcome.status.is_final and not outcome.gap and is_worth_it and not is_prediction:
+        cache.store_outcome(part, replace(outcome, table=None))
 
 
 class Pool:

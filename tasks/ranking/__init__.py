@@ -1,0 +1,1 @@
+"""Finds the likeliest targets of each source among all nodes."""
