@@ -44,13 +44,11 @@ def _times_by_value(free: list[Sample], needed: bool, weighted: bool) -> list[Pl
     """Where no heading helps. If a time is not `needed`, only dates and Unix times are taken for one."""
     numeric = [column for column in free[2:] if column.could_be_time]
     stamps = [column for column in numeric if column.is_stamps]
-    bounds = stamps or [column for column in numeric if column.is_years and needed]
-    if len(bounds) == 2 and (
-        bounds[1].is_dates or min(bounds[1].numbers, default=0) >= min(bounds[0].numbers, default=0)
-    ):
-        return [{"time": bounds[0].place, "end": bounds[1].place}, *({"time": column.place} for column in bounds)]
     later = stamps or [column for column in numeric if len(column.values) > 1] or numeric[:1]
     early = [column for column in free[:2] if (needed or column.is_stamps) and _may_be_early_time(column, free, later)]
+    bounds = stamps or [column for column in numeric if column.is_years and needed]
+    if len(bounds) == 2 and not early and min(bounds[1].numbers, default=0) >= min(bounds[0].numbers, default=0):
+        return [{"time": bounds[0].place, "end": bounds[1].place}, *({"time": column.place} for column in bounds)]
     if dates := [column for column in free if column.is_dates and column in early + stamps]:
         return [{"time": column.place} for column in dates]
     if needed:
@@ -86,6 +84,7 @@ def _pairs(free: list[Sample], headed: bool) -> list[tuple[Sample, ...]]:
     nameable = [column for column in free[:6] if column.could_be_names]
     usual = tuple(free[:2] if len(nameable) < 2 or free[0].shares(free[1]) else nameable[:2])
     shared = usual[0].shares(usual[1])
+    margin = 1 if _is_counter(free[0]) else 2  # row numbers meet small ids by chance
     better, others = [], []
     for pair in itertools.combinations(nameable, 2):
         gone, come = ([one for one in this if one not in that] for this, that in ((usual, pair), (pair, usual)))
@@ -94,7 +93,7 @@ def _pairs(free: list[Sample], headed: bool) -> list[tuple[Sample, ...]]:
         # Nodes outnumber relations and ratings, though not row numbers.
         numerous = all(len(one.values) <= len(come[0].values) or (one is free[0] and _is_counter(one)) for one in gone)
         worded = not any(column.is_numbers for column in come)
-        if pair[0].shares(pair[1]) > 2 * shared and (numerous or (worded and not shared)):
+        if pair[0].shares(pair[1]) > margin * shared and (numerous or (worded and not shared)):
             better.append(pair)
         elif not shared and (worded or headed):
             others.append(pair)

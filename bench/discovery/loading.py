@@ -1,7 +1,6 @@
 """Turns whatever stands for a dataset (a name, a path, a function, a table) into a graph."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,11 +14,11 @@ from bench.data.options import DataOptions
 from bench.store.cache import Cache
 from bench.store.files import key
 
+from . import labels
 from .registry import Choice, choose, is_path, registered
 
 _OPTIONS = parameters.declared(lambda options=DataOptions(): None, 0)
 _ARCHIVE_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
-_NAMED = re.compile(r"([^=\[\]/]*[^=\[\]/\s])\s*=\s*(\S.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,14 @@ def _read(source: Any, settings: Mapping[str, Any]) -> TemporalGraph:
         return source
     settings = dict(settings)
     # From Python, these may be tables or mappings.
-    labels, node_features = settings.pop("labels", None), settings.pop("node_features", None)
+    on_nodes = settings.pop("labels", None), settings.pop("node_features", None)
     for name in ("columns", "event_features", "event_labels"):
         if isinstance(value := settings.get(name), list | tuple | range | int):
             settings[name] = str(value) if isinstance(value, int) else ",".join(map(str, value)) or None
         elif not isinstance(value, str | None):
             raise BenchError(f"{name} takes the names of columns, not a {type(value).__name__}.")
     options = DataOptions(**parameters.validate("data", _OPTIONS, settings))
-    return read(source, options, labels, node_features)
+    return read(source, options, *on_nodes)
 
 
 def _scored_as_asked(graph: TemporalGraph, settings: Mapping[str, Any]) -> TemporalGraph:
@@ -128,6 +127,13 @@ def _stem(path: Path) -> str:
     return path.name.removeprefix("out.") if path.is_dir() or path.name.startswith("out.") else path.stem
 
 
+def _named(wanted: Any) -> tuple[str | None, Any]:
+    """`Ours=edges.csv` as the user's name and the rest. A folder, like a file, may have an equals sign in its path."""
+    if not isinstance(wanted, str) or any(map(os.path.isdir, (wanted, wanted.rpartition("[")[0]))):
+        return None, wanted
+    return labels.split(wanted.strip())
+
+
 def _only(wanted: Any, found: list[Request]) -> Request:
     if len(found) > 1:
         raise BenchError(f"{wanted} holds several datasets. Name one, as in FILE.py:{found[0].label}.")
@@ -140,8 +146,9 @@ def _request(wanted: Any, options: Mapping[str, Any]) -> list[Request]:
     if isinstance(wanted, str | os.PathLike):
         text = str(wanted).strip()
         name, settings = (text, {}) if os.path.exists(text) else parameters.split(text)  # noqa: PTH110 (it may be long)
-        if isinstance(wanted, str) and (named := _NAMED.fullmatch(text)) and not Path(name).exists():
-            return _request({named[1]: named[2]}, options)
+        own_name, rest = _named(wanted)
+        if own_name:
+            return _request({own_name: rest}, options)
         if is_path(Dataset, name) and not name.endswith(".py") and ".py:" not in name:
             path = existing(name)
             parameters.validate("data", _OPTIONS, settings)
@@ -156,10 +163,9 @@ def requests(wanted: list[Any], options: Mapping[str, Any]) -> list[Request]:
     parameters.validate("data", _OPTIONS, {name: _OPTIONS.get(name, [0])[0] for name in options})
     found = [request for one in wanted for request in _request(one, options)]
     spelled: dict[str, str] = {}
-    for text in wanted:
-        named = _NAMED.fullmatch(text.strip()) if isinstance(text, str) else None
-        if named and named[1] in {one.label for one in found} and spelled.setdefault(named[1], named[2]) != named[2]:
-            raise BenchError(f"Two different datasets are both named {named[1]!r}. Rename one of them.")
+    for own_name, rest in map(_named, wanted):
+        if own_name and spelled.setdefault(own_name, rest) != rest:
+            raise BenchError(f"Two different datasets are both named {own_name!r}. Rename one of them.")
     if options and not any(request.takes_options for request in found):
         name, value = next(iter(options.items()))
         raise BenchError(

@@ -321,6 +321,8 @@ def test_the_profile_speaks_in_the_users_times():
 def test_a_dataset_takes_a_name_and_a_file_may_have_an_equals_sign():
     file("a,b,1/ b,c,2", "year=2020.csv")
     assert bench.load("year=2020.csv[snapshots=2]").notes["name"] == "year=2020[snapshots=2]"
+    file("a,b,1", "day=1/e.csv")
+    assert bench.load("day=1").names == bench.load("day=1[snapshots=1]").names == ["a", "b"]
     named = bench.load("Our calls=./year=2020.csv[snapshots=2]")
     assert (named.notes["name"], len(named)) == ("Our calls", 2)
     assert bench.load("Small=sbm[nodes=20]").notes["name"] == "Small"

@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from measuring import compare
 
 import bench
 
 
-def write_events(path, count):
+def write_events(path, count, prefix=""):
     rng = np.random.default_rng(0)
     ends = rng.integers(count // 10, size=(2, count))
+    ends = [pc.binary_join_element_wise(prefix, pa.array(end).cast(pa.string()), "") for end in ends]
     table = pa.table({"source": ends[0], "target": ends[1], "time": rng.integers(10**9, 11 * 10**8, count)})
-    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none", quoting_style="none"))
 
 
 def repeated(load, count):
@@ -42,7 +44,7 @@ def plain(path, repeats):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         write_events(Path(folder) / "warm-up.csv", 100)
-        for count, repeats in ((100_000, 20), (10_000_000, 1)):
-            write_events(path := Path(folder) / "edges.csv", count)
-            title = f"{count:,} events, cut in 50, {repeats} times"
+        for count, repeats, prefix in ((100_000, 20, ""), (10_000_000, 1, ""), (10_000_000, 1, "user")):
+            write_events(path := Path(folder) / "edges.csv", count, prefix)
+            title = f"{count:,} events with ids such as {prefix}7, cut in 50, {repeats} times"
             compare(title, {"dyngraph-bench": ours, "pandas": plain}, path, repeats, quality="nodes")
