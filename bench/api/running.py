@@ -125,7 +125,7 @@ def run(
         data_options: How to read data files, as for `bench.load`.
     """
     arguments = {name: value for name, value in locals().items() if name != "data_options"} | data_options
-    check_numbers(tune, seeds=seeds, jobs=jobs, timeout=timeout, memory=memory)
+    check_numbers(seeds, tune, jobs=jobs, timeout=timeout, memory=memory)
     grids, described = [Grid(_listed(methods), _listed(datasets), _listed(tasks))], None
     if suite:
         described = suites.read(Path(suite) if isinstance(suite, os.PathLike) else suite)

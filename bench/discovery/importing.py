@@ -1,6 +1,7 @@
 """Imports a user's modules from their recorded text, and keeps one plugin's modules from the next."""
 
 import multiprocessing
+import os
 import sys
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
@@ -18,6 +19,8 @@ from bench.core.errors import is_library, is_own
 
 # A plugin's file is imported under a name that begins so, since its own may be that of a library.
 FILE_PREFIX = "_bench_"
+# The variable that names a folder which outlives no worker, even a killed one.
+SCRATCH = "BENCH_SCRATCH"
 Texts = dict[str, tuple[str, bytes]]
 # A process that the plugin spawns imports this in the place of the plugin's file.
 _STAND_IN = """\
@@ -126,7 +129,7 @@ def serving(modules: Texts, folder: str | None, shared: set[str]) -> Iterator[No
     with ExitStack() as stack:
         for name in private:
             if name.startswith(FILE_PREFIX):
-                sys.path.append(stack.enter_context(tempfile.TemporaryDirectory()))
+                sys.path.append(stack.enter_context(tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH))))
                 Path(sys.path[-1], f"{name}.py").write_text(_STAND_IN.format(modules=modules), encoding="utf-8")
         sys.path.extend([folder] if folder else [])
         finder = Recorded(modules)

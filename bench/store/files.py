@@ -26,11 +26,14 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-def relative(path: Path, folder: Path) -> str:
-    """The way from a folder to a file, or the file's name alone where that way would name private folders."""
-    common = Path(os.path.commonpath([path, folder.resolve()]))
-    passes_home = path.is_relative_to(Path.home()) and not common.is_relative_to(Path.home())
-    return path.name if passes_home or common == common.parent else os.path.relpath(path, folder.resolve())
+def relative(path: Path, *folders: Path) -> str:
+    """The way to a file from the first of these folders that names no private one on the way, or else its name."""
+    for folder in (folder.resolve() for folder in folders):
+        common = Path(os.path.commonpath([path, folder]))
+        passes_home = path.is_relative_to(Path.home()) and not common.is_relative_to(Path.home())
+        if not passes_home and common != common.parent:
+            return os.path.relpath(path, folder)
+    return path.name
 
 
 def file_name(*parts: Any) -> str:

@@ -55,7 +55,7 @@ class MethodRecord(PluginRecord):
     # The one task that it scores itself.
     scores: str | None = None
     takes_events: bool = False
-    # The file that the user named. On disk it is relative to run.json.
+    # The file that the user named. On disk it is a relative path.
     file: str | None = None
 
     def is_another(self, other: "MethodRecord") -> bool:

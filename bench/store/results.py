@@ -37,6 +37,12 @@ def table(name: str, rows: list[Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS[name]).astype({column: _TYPES[column] for column in COLUMNS[name]})
 
 
+def _located(file: str, folder: Path) -> str:
+    """A method's file, which run.json names from its own folder or, where that lies far off, from the working one."""
+    is_far_off = not file.startswith("..") and not (folder / file).exists() and Path(file).exists()
+    return os.path.normpath((Path.cwd() if is_far_off else folder.resolve()) / file)
+
+
 def _read_table(path: Path) -> pd.DataFrame:
     """A table is written again from what is read here, so all of it must be understood."""
     columns = COLUMNS[path.stem]
@@ -83,7 +89,7 @@ class Results:
                 "Choose another folder with --out."
             ) from None
         for method in found.run.methods.values():
-            method.file = method.file and os.path.normpath(folder.resolve() / method.file)
+            method.file = method.file and _located(method.file, folder)
         for cell in found.run.cells:
             if cell.log and is_log_name(cell.log) and (folder / cell.log).is_file():
                 found.logs[cell.log] = (folder / cell.log).read_bytes()
@@ -172,7 +178,7 @@ class Results:
         run = self.run.model_dump(exclude_none=True)
         for method in run["methods"].values():
             if "file" in method:
-                method["file"] = relative(Path(method["file"]), folder)
+                method["file"] = relative(Path(method["file"]), folder, Path.cwd())
         return json.dumps(run, indent=1, default=repr, ensure_ascii=False)
 
     def _snapshot_times(self) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def test_vectors_too_large_to_keep_are_scored_and_exported_and_push_nothing_out(
         run("random")
 
 
-@pytest.mark.parametrize("options", [{"seeds": 10**9}, {"seeds": 10**30}, {"tune": 10**9}])
+@pytest.mark.parametrize("options", [{"seeds": 10**9}, {"seeds": 10**5, "tasks": None}, {"tune": 10**9}])
 def test_too_large_a_run_is_refused_before_the_data_is_read(options):
     with pytest.raises(bench.BenchError, match=r"limit (is 100|of 10),000"):
         run("random", write("unreadable.csv", ""), **options)

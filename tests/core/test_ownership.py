@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import bench
+from bench.api.publishing import publish
 from bench.cli import app
 from bench.store.cache import Cache
 from bench.store.folder import Folder
 from bench.store.results import Results
 from in_process import quick
-from support import ROOT, TINY, adapter, write
+from support import ROOT, TINY, adapter, run, write
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 EDGES = "".join(f"{node},{(node * 7 + 1) % 40},{node % 5}\n" for node in range(40))
@@ -218,3 +219,25 @@ def test_another_file_needs_another_name_but_a_moved_or_edited_one_does_not(monk
     assert stored()["status"].to_dict() == {("Other", 0): "ok", ("mine", 0): "ok", ("mine", 1): "outdated"}
     assert stored()["value"].notna().all()
     assert Results.read(Path("results")).run.methods["mine"].file == str(Path("one/mine.py").resolve())
+
+
+def test_a_results_folder_outside_the_home_folder_names_no_user_and_still_tells_files_apart(monkeypatch):
+    out, home = Path("scratch").resolve(), write("ann/project/x", "").parent.parent.resolve()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(home / "project")
+    for folder in ("one", "two"):
+        Path(adapter("mine", top=f"FOLDER = {folder!r}")).rename(write(f"{folder}/mine.py", ""))
+    quick(Path("one/mine.py").resolve(), out=out)
+    assert "ann/" not in (out / "run.json").read_text()
+    with pytest.raises(bench.BenchError, match="another method"):
+        quick("two/mine.py", out=out)
+
+
+def test_a_merged_cell_has_its_own_log(monkeypatch):
+    method = adapter("mine", "print('fine' if not os.environ.get('BREAK') else 1 / 0)")
+    run(method, out="a")
+    monkeypatch.setenv("BREAK", "1"), monkeypatch.setenv("BENCH_CACHE", "other-cache")
+    assert set(run(method, out="b")["status"]) == {"failed"}
+    publish(Results.read(Path("a")).merged(Results.read(Path("b"))), Path("both"), figures=False)
+    (log,) = Path("both/logs").iterdir()
+    assert log.read_text() == "fine\n" * 8 and set(stored("both")["status"]) == {"ok"}

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from typing import Any
 import psutil
 
 from bench.core.outcomes import Outcome, Status
+from bench.discovery.importing import SCRATCH
 from bench.store.cache import Cache
 
 from ..jobs import Job
@@ -55,6 +57,7 @@ class Limits:
 class Worker:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
+        self.scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.connection, theirs = Pipe()
         # -P keeps the working folder off the import path, where a `random.py` could shadow a library.
         python = [sys.executable, "-P", "-u", "-m"]
@@ -64,7 +67,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
-            env=environment(limits.threads),
+            env=environment(limits.threads) | {SCRATCH: self.scratch.name},
             start_new_session=True,
         )
         theirs.close()
@@ -95,6 +98,7 @@ class Worker:
             with process:  # closes its pipes and waits
                 pass
         self.connection.close()
+        self.scratch.cleanup()
 
     def _read_output(self) -> None:
         with suppress(BlockingIOError):
