@@ -1,5 +1,4 @@
 PYTHON ?= python3
-INSTALL = .venv/bin/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: run test speed
 
@@ -12,13 +11,18 @@ test: .venv/.installed-test
 speed: .venv/.installed-test
 	.venv/bin/tox -e speed
 
-.venv/bin/python:
-	$(PYTHON) -m venv .venv
+# An environment that we began and could not finish is made afresh, with whichever Python is named now.
+define install
+	@if [ ! -e .venv ] || [ -e .venv/.unfinished ]; then rm -rf .venv && mkdir .venv && touch .venv/.unfinished; fi
+	.venv/bin/python -m pip --version 2>/dev/null || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --constraint constraints.txt --editable $(1)
+	@rm -f .venv/.unfinished
+endef
 
-.venv/.installed: pyproject.toml constraints.txt | .venv/bin/python
-	$(INSTALL) .
-	touch $@
+.venv/.installed: pyproject.toml constraints.txt
+	$(call install,.)
+	@touch $@
 
-.venv/.installed-test: pyproject.toml constraints.txt | .venv/bin/python
-	$(INSTALL) '.[test]'
-	touch $@ .venv/.installed
+.venv/.installed-test: pyproject.toml constraints.txt
+	$(call install,'.[test]')
+	@touch $@ .venv/.installed

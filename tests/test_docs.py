@@ -14,7 +14,9 @@ from support import ROOT
 BLOCK = re.compile(r"(?:`([\w.-]+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.S | re.M)
 
 
-PAGES = [f"docs/{name}.md" for name in ("your-method", "your-data", "extending", "event-methods", "predicting", "results")]
+PAGES = [
+    f"docs/{name}.md" for name in ("your-method", "your-data", "extending", "event-methods", "predicting", "results")
+]
 # The manual of the last release, whose examples must keep running as they are.
 PAGES += [f"tests/samples/manual/{path.name}" for path in sorted((ROOT / "tests/samples/manual").iterdir())]
 

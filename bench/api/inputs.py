@@ -30,11 +30,13 @@ def named_files(*arguments: Any) -> Iterator[Path]:
 
 
 def folders_read(requests: Iterable[Request]) -> Iterator[Path]:
-    """The folders that are datasets, and the files in them."""
+    """The folders that are datasets, the files in them, and the arrays that may belong to a table."""
     for request in requests:
         if isinstance(request.source, Path) and request.source.is_dir():
             yield request.source
-            yield from request.source.iterdir()
+            yield from request.source.rglob("*")
+        elif isinstance(request.source, Path):
+            yield from request.source.parent.glob("*.npy*")
 
 
 def check_fit(method: Choice[Method], label: str, graph: TemporalGraph) -> None:

@@ -1,7 +1,6 @@
 """`bench.report()`: renders finished folders again."""
 
 import os
-import shutil
 from pathlib import Path
 
 from bench.store.results import Results
@@ -17,9 +16,6 @@ def report(*folders: str | os.PathLike[str], out: str | os.PathLike[str] | None 
         first = first.merged(other)
     target = Path(out or folders[0])
     Results.at(target)
-    for logs in (Path(folder) / "logs" for folder in folders):
-        if logs.is_dir() and logs.resolve() != (target / "logs").resolve():
-            shutil.copytree(logs, target / "logs", dirs_exist_ok=True)
     document = publish(first, target, figures=True)
     if not quiet:
         show(document, target)

@@ -1,4 +1,4 @@
-"""The names that results give to methods."""
+"""The names that results give to methods and datasets."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _NAME = re.compile(r"((?:[^=\[\]]|\[[^\[\]]*\])*)=(.*)", re.DOTALL)
 
 def checked(name: Any) -> str:
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise BenchError(f"{name!r} cannot name a method. Write a line of text, as in 'Ours=./mine.py'.")
+        raise BenchError(f"{name!r} cannot be a name. Write a line of text, as in 'Ours=./mine.py'.")
     return name.strip()
 
 

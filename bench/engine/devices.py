@@ -17,5 +17,5 @@ def check_device(device: str, here: bool = True) -> None:
         if not torch.cuda.is_available():
             raise BenchError(
                 f"--device cuda: torch {torch.__version__} finds no CUDA GPU. Use --device cpu, or "
-                "install a CUDA build of torch and the `cuda` extra on a machine with a GPU."
+                "install a CUDA build of torch on a machine with a GPU."
             )

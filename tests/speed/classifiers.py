@@ -26,7 +26,10 @@ def scoring(forest, method, dataset):
 
 
 if __name__ == "__main__":
-    contenders = {"a quarter, 500 rows": partial(scoring, Trees()), "all, 1,000 rows": partial(scoring, Trees(rows=1000, renewed=1))}
+    contenders = {
+        "a quarter, 500 rows": partial(scoring, Trees()),
+        "all, 1,000 rows": partial(scoring, Trees(rows=1000, renewed=1)),
+    }
     for dataset in ("collegemsg", "enron"):
         for method in ("fading-rp", "node2vec-warm"):
             compare(f"The forest on {method}'s vectors of {dataset}", contenders, method, dataset, quality="AUC")

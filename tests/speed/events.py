@@ -73,5 +73,8 @@ if __name__ == "__main__":
     for protocol, dataset in ((DYGLIB, "uci"), (TGB, "wikipedia-bare")):
         sizes = {f"{copies}x the events": partial(ours, trivial, protocol, dataset, copies) for copies in (1, 10)}
         compare(f"A trivial scorer under {protocol.name} on {dataset}", sizes, quality="scores")
-    contenders = {"dyngraph-bench": partial(ours, "edgebank", TGB, "wikipedia-bare", reveal=200), "py-tgb": under_tgbs_evaluator}
+    contenders = {
+        "dyngraph-bench": partial(ours, "edgebank", TGB, "wikipedia-bare", reveal=200),
+        "py-tgb": under_tgbs_evaluator,
+    }
     compare("EdgeBank ranks Wikipedia's test events, in batches of 200", contenders, quality="MRR, Hits@10")

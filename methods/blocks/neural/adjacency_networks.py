@@ -190,5 +190,5 @@ def device_scope(device: str) -> Any:
     if keras.backend.backend() != "tensorflow":
         raise RuntimeError(f"Keras is set to run on {keras.backend.backend()}. Set KERAS_BACKEND=tensorflow.")
     if device == "cuda" and not tf.config.list_physical_devices("GPU"):
-        raise RuntimeError("TensorFlow finds no GPU. Install the `cuda` extra, or use --device cpu.")
+        raise RuntimeError("TensorFlow finds no GPU. Put tensorflow[and-cuda] in place of tensorflow-cpu.")
     return tf.device("GPU" if device == "cuda" else "CPU")
