@@ -127,7 +127,8 @@ class _Builder:
     def _heading(self, dataset: str, metric: str) -> Heading:
         about, measure = self.scores.run.datasets[dataset], self.scores.metric(self.view.task, metric)
         size = f" ({counted(about.nodes, 'node')}, {counted(about.events, 'event')})" if about.was_read else ""
-        meaning = f"{capitalised(measure.title)} on {about.title}{size}. {_direction(measure.lower_is_better)}"
+        sentences = [f"{capitalised(measure.title)} on {about.title}{size}.", measure.meaning]
+        meaning = " ".join(filter(None, [*sentences, _direction(measure.lower_is_better)]))
         return Heading(self.view.heading(self.scores, dataset, metric), meaning)
 
     def _measured_row(self, method: str, columns: list[dict[str, Cell]]) -> Row:

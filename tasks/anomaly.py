@@ -13,6 +13,7 @@ from bench.core.protocols import Protocol
 from bench.core.questions import Scorer
 
 from .edge_reader import EdgeReader, Trees, by_pair, by_suspicion
+from .glossary import metrics
 from .metrics import auc
 from .stars import with_stars
 
@@ -60,8 +61,7 @@ def _suspicious(evaluation: Evaluation, wish: Wish, *, forest: Trees = Trees()) 
 
 
 def _metrics(protocol: Protocol) -> list[Metric]:
-    by_age = [Metric(name, name.replace("auc_", "AUC, "), "detail") for name in AGES]
-    return [Metric("auc", "AUC"), *(by_age if protocol.retests else [])]
+    return metrics("auc") + (metrics(*AGES, role="detail") if protocol.retests else [])
 
 
 def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:

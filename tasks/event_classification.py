@@ -13,6 +13,7 @@ from bench.core.outcomes import Rows, Wish
 from bench.core.protocols import Protocol
 
 from .edge_reader import EdgeReader, Trees, by_pair, by_suspicion
+from .glossary import metrics
 from .metrics import auc, average_precision
 
 # Steps are pooled until they have this many events of each class.
@@ -71,7 +72,7 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
 
 @task(
     title="Event classification",
-    metrics=[Metric("auc", "AUC"), Metric("ap", "AP"), Metric("positives", "events in the class", "share")],
+    metrics=[*metrics("auc", "ap"), Metric("positives", "events in the class", "share")],
     needs_event_labels=True,
     scorers="anomaly",
     predict=_suspicious,

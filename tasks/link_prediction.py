@@ -10,28 +10,19 @@ from bench.core.protocols import Protocol
 
 from . import event_links, snapshot_links
 from .event_pairs import ALL_DESTINATIONS, BATCH
+from .glossary import metrics
 from .next_links import next_links
 from .read_outs import Operator
 from .snapshot_links import MOST_RANKED, RIVALS
 
-_RANKING = [Metric("mrr", "MRR"), Metric("hits_10", "Hits@10")]
-_RANKING += [Metric(f"hits_{k}", f"Hits@{k}", "detail") for k in (1, 3)]
-_AGAINST = {
-    "uniform": "",
-    "historical": " against historical negatives",
-    "inductive": " against inductive negatives",
-    "unseen": " on nodes unseen in training",
-}
+_RANKING = [*metrics("mrr", "hits_10"), *metrics("hits_1", "hits_3", role="detail")]
 
 
 def _snapshot_metrics(protocol: Protocol) -> Iterator[Metric]:
-    yield Metric("auc", "AUC")
+    yield from metrics("auc")
     yield Metric("coverage", "edges covered", "share")
     if "historical" in protocol.negatives:
-        yield Metric("auc_historical", "AUC against historical negatives")
-        yield Metric("auc_new", "AUC on new links")
-        yield Metric("auc_repeated", "AUC on repeated links")
-        yield Metric("ap", "AP")
+        yield from metrics("auc_historical", "auc_new", "auc_repeated", "ap")
         yield Metric("historical_shortfall", "historical negatives topped up", "share")
     yield from _RANKING if "ranked" in protocol.negatives else []
     for read_out in protocol.read_outs:
@@ -40,11 +31,10 @@ def _snapshot_metrics(protocol: Protocol) -> Iterator[Metric]:
 
 def _event_metrics(protocol: Protocol) -> Iterator[Metric]:
     if "ranked" in protocol.negatives:
-        yield from (*_RANKING, Metric("mrr_new", "MRR on new links"), Metric("mrr_repeated", "MRR on repeated links"))
+        yield from (*_RANKING, *metrics("mrr_new", "mrr_repeated"))
         return
     for name in ("ap", "auc"):
-        for kind in protocol.negatives:
-            yield Metric(name if kind == "uniform" else f"{name}_{kind}", name.upper() + _AGAINST[kind])
+        yield from metrics(*(name if kind == "uniform" else f"{name}_{kind}" for kind in protocol.negatives))
     yield Metric("true_negatives", "random negatives that are true", "share")
     for kind in ("historical", "inductive"):
         yield Metric(f"{kind}_shortfall", f"{kind} negatives topped up", "share")

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench import Evaluation, Metric, NotApplicable, Score, TemporalGraph, task
+from bench import Evaluation, NotApplicable, Score, TemporalGraph, task
 from bench.core.arrays import Array
 from bench.core.graph import UNLABELLED
 from bench.core.outcomes import Point
 from bench.core.protocols import Protocol
 
 from .classifiers.logistic import Logistic
+from .glossary import metrics
 from .maps import Atlas
 from .metrics import auc, average_precision
 
@@ -67,12 +68,7 @@ def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
 
 @task(
     title="Node classification",
-    metrics=[
-        Metric("macro_f1", "macro-F1"),
-        Metric("micro_f1", "micro-F1"),
-        Metric("auc", "AUC"),
-        Metric("ap", "AP of the rarer class"),
-    ],
+    metrics=metrics("macro_f1", "micro_f1", "auc", "ap"),
     needs_labels=True,
     describe=_describe,
 )

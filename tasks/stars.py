@@ -76,6 +76,8 @@ def with_stars(
 
     Where the protocol retests, a star lasts. Otherwise each snapshot gets `stars` new ones of its own.
     """
+    if not protocol.retests and lasting != Lasting():
+        raise NotApplicable(f"under {protocol.name}, a star has one snapshot and a real degree; try --protocol paper")
     met, rows, present = _Acquaintances(graph), [], list[Star | None]()
     # With `spare_last`, the last snapshot that has events stays as it is.
     end = int(np.searchsorted(graph.bounds, len(graph.events))) - 1 if spare_last else len(graph)

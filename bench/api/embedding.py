@@ -66,6 +66,7 @@ def embed(
     seed: int = 0,
     snapshot: int | None = None,
     stars: bool = False,
+    protocol: str | None = None,
     threads: int | None = None,
     device: str = "cpu",
     **data_options: Any,
@@ -82,23 +83,23 @@ def embed(
         with sparing(inputs):
             claim(path, vector_files.is_export)
     choice = choose_one(Method, method)
+    rules = protocol_for(choice.plugin, protocol)
     if choice.plugin.kind is Kind.SNAPSHOT_SCORER:
         raise BenchError(f"{choice.label} scores pairs and has no vectors.")
     check_device(device)
-    protocol = protocol_for(choice.plugin)
-    data, read = loaded(choice, dataset, data_options, protocol, path)
+    data, read = loaded(choice, dataset, data_options, rules, path)
     if threads is None:
         large = max(len(data.graph.active(index)) for index in range(len(data.graph))) >= LARGE_SNAPSHOT
         threads = cores() if large else 1
     task = choose_one(Task, "anomaly" if stars else "link-prediction")
-    cell = Cell(choice, data, task, seed, Conditions(protocol, device, threads=threads))
+    cell = Cell(choice, data, task, seed, Conditions(rules, device, threads=threads))
     try:
         if cell.obstacle:
             raise NotApplicable(cell.obstacle)
-        graph = task.plugin.stream(data.graph, seed, protocol, task.values())
+        graph = task.plugin.stream(data.graph, seed, rules, task.values())
     except NotApplicable as error:
         raise refusal(cell, error) from None
-    wanted = range(first_with_vectors(graph) if protocol.split else 0, len(graph))
+    wanted = range(first_with_vectors(graph) if choice.plugin.kind is Kind.EVENT_SCORER else 0, len(graph))
     if snapshot is not None:
         if not (snapshot in wanted and len(graph.active(snapshot))):
             raise BenchError(f"--snapshot {snapshot} is empty or not within {wanted.start} to {len(graph) - 1}.")

@@ -90,6 +90,7 @@ def embed(
     seed: Annotated[int, Option(min=0)] = 0,
     snapshot: Annotated[int | None, Option(help="Write this snapshot alone.")] = None,
     stars: Annotated[bool, Option("--stars", help="Embed the anomaly task's stream.")] = False,
+    protocol: Annotated[str | None, Option(help="Whose stream: as for run (strict).")] = None,
     threads: Annotated[int | None, Option(min=1, help="All cores on a large graph, else 1.")] = None,
     device: Device = "cpu",
     **data: Any,
@@ -97,7 +98,7 @@ def embed(
     """Write one method's vectors under your own node names."""
     settings: dict[str, Any] = {"seed": seed, "snapshot": snapshot, "stars": stars, "threads": threads}
     with _exit_on_failure():
-        print(f"Wrote {bench.embed(method, dataset, out, device=device, **settings, **data)}")
+        print(f"Wrote {bench.embed(method, dataset, out, protocol=protocol, device=device, **settings, **data)}")
 
 
 @commands.command()

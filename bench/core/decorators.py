@@ -121,6 +121,8 @@ def _declare(sort: type[Plugin], options: dict[str, Any], function: Function | N
         if value is not defaults[name] and not holds(value):
             hint = f" Did you mean {name}=[{value!r}]?" if isinstance(value, str) and holds([value]) else ""
             raise BenchError(f"@{sort.noun}: {name}={value!r} is not valid; it takes {wanted}.{hint}")
+    if sort is Method and options.get("takes") == "both" and not options.get("scores"):
+        raise BenchError('@method: takes="both" needs `scores`, the task whose pairs it scores on snapshots.')
     for trait in options.get("refuses", ()):
         if trait not in TRAITS:
             raise unknown("kind of graph in `refuses`:", trait, TRAITS)

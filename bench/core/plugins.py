@@ -37,6 +37,8 @@ class Metric:
     # None follows the task.
     lower_is_better: bool | None = None
     digits: int = 3
+    # A sentence for readers who do not know it.
+    meaning: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ class Split:
 
     def of(self, graph: TemporalGraph) -> TemporalGraph:
         """The events as they were recorded, with `split_times` set."""
-        graph = replace(graph.recorded or graph, notes=graph.notes)
+        graph = graph.recorded or graph
         graph = replace(graph, split_times=np.quantile(graph.events.time, [self.training, self.validation]))
         if not self.held_out:
             return graph
@@ -36,4 +36,5 @@ class Split:
         held = self._held_out_nodes(graph, training)
         deleted = np.isin(events.source, held) | np.isin(events.target, held)
         deleted[training:] = False
-        return graph.keeping(np.flatnonzero(~deleted))
+        dropped = graph.notes.get("dropped", {}) | {"held out": int(deleted.sum())}
+        return replace(graph.keeping(np.flatnonzero(~deleted)), notes=graph.notes | {"dropped": dropped})
