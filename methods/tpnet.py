@@ -30,7 +30,7 @@ def tpnet(
     neighbours: Count = 20,
     layers: Count = 2,
     fading: Positive = 0.05,
-    settings: Training = Training(),
+    settings: Training = Training(epochs=4, batch_size=100, learning_rate=0.003),
 ) -> EventAnswers:
     """Mixes each end's latest events, with each partner's fading counts of walks to both ends."""
     from .blocks.events.fitting import answers

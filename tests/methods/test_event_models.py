@@ -45,8 +45,8 @@ def test_a_planted_feature_is_used_whatever_its_scale(name, where):
     if where == "node":
         graph = replace(graph, node_features=NodeFeatures(nodes, np.full(len(nodes), -np.inf), marks))
     asked, now = nodes[-80:], 2.0 * rounds - 1
-    # The hub's walks distract TPNet for longer.
-    schedule = "epochs=10,patience=10" if name == "tpnet" else "epochs=5,learning_rate=0.005"
+    # Walks through the hub are noise here, so TPNet's fade at once.
+    schedule = "epochs=5,learning_rate=0.005" + ",fading=5" * (name == "tpnet")
     score = next(feed(name, schedule).scorers(TGB.stream(graph), [np.searchsorted(time, now)]))
     scores = score(0 * asked, asked, np.full(80, now))
     found = auc(scores[marked[asked]], scores[~marked[asked]])

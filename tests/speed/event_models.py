@@ -2,10 +2,12 @@
 
 All of ours is timed. The peers get their neighbours for free, except PyG, which has a loader. They get one
 column of zeros for each kind of feature, which is the least they take, and no dropout, as our layers have none.
+GraphMixer's peer is also timed with the usual dropout.
 tgm-lib is not a dependency: `pip install --no-deps tgm-lib`.
 """
 
 import sys
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -23,7 +25,7 @@ from bench.methods.blocks.events.mixer import GraphMixer
 from bench.methods.blocks.events.pair_transformer import PairTransformer
 from bench.methods.blocks.events.training_settings import Training
 
-# The timed batches start here, where nodes have a past, and come after as many to warm up.
+# The timed batches start here, where nodes have a past, after as many to warm up.
 FIRST = 60
 STEPS = {"tgn": 50, "graphmixer": 10, "dygformer": 5}
 OURS = {
@@ -38,6 +40,7 @@ def problem():
     graph = DYGLIB.stream(bench.load("uci"))
     events = graph.events.take(slice(graph.splits[0]))
     stream = bench.EventStream(events, max_nodes=len(graph.names), period=np.ptp(events.time) / 100)
+    stream.node_features = np.zeros((stream.max_nodes, 0), np.float32)
     history = History(stream)
     history.add(events)
     return history, fitting.batches(EventModel(history, Training()), 0, len(events), np.random.default_rng(0), False)
@@ -55,10 +58,6 @@ def ours(name, precision="auto"):
     model = network(history, Training(precision=precision), np.random.default_rng(0), *shape)
     optimiser = torch.optim.Adam(model.parameters(), 1e-4, fused=True)
     return timed(name, lambda batch: fitting.learn(model, optimiser, batch), batches)
-
-
-def ours_in_float32(name):
-    return ours(name, "float32")
 
 
 def learner(dim, *modules):
@@ -102,11 +101,12 @@ def pyg_tgn(name):
     return timed(name, step, batches)
 
 
-def tgm_graphmixer(name):
+def tgm_graphmixer(name, dropout=0.0):
     from tgm.nn import MLPMixer, Time2Vec
 
     (history, batches), code = problem(), Time2Vec(100).requires_grad_(False)
-    mixer, output = nn.Sequential(nn.Linear(100, 172), MLPMixer(20, 172), MLPMixer(20, 172)), nn.Linear(172, 172)
+    blocks = [MLPMixer(20, 172, dropout=dropout) for _ in range(2)]
+    mixer, output = nn.Sequential(nn.Linear(100, 172), *blocks), nn.Linear(172, 172)
     learn = learner(172, mixer, output)
 
     def ages(batch):
@@ -145,9 +145,11 @@ PEERS = {
 def main(names):
     for name in names:
         package, peer = PEERS[name]
-        contenders = {"dyngraph-bench": ours, "dyngraph-bench, float32": ours_in_float32}
+        contenders = {"dyngraph-bench": ours, "dyngraph-bench, float32": partial(ours, precision="float32")}
         if find_spec(package):
             contenders[package] = peer
+            if peer is tgm_graphmixer:
+                contenders[f"{package}, dropout 0.1"] = partial(peer, dropout=0.1)
         else:
             print(f"\n{package} is not installed, so {name} has no peer.")
         compare(f"Training {name} on UCI", contenders, name, quality="batches")

@@ -10,7 +10,7 @@ from torch.nn.functional import gelu, layer_norm
 from bench.core.arrays import Array
 
 from . import time_code
-from .event_model import NodeModel
+from .event_model import NodeModel, rounded_up
 from .history import History, Recent, known
 from .training_settings import Training
 
@@ -77,7 +77,11 @@ class GraphMixer(NodeModel):
 
     def embed(self, nodes: Array, time: Array) -> torch.Tensor:
         history, recent = self.history, self.history.latest(nodes, time, self.neighbours)
-        vectors = self.mixer(self.tokens(self.event_tokens(Recent(*(part.T for part in recent)))))
+        # All nodes without a past have the same list, so one of them stands for the rest.
+        has_past = recent.events[:, 0] >= 0
+        mixed, places = np.unique(np.where(has_past, np.arange(len(nodes)), has_past.argmin()), return_inverse=True)
+        tokens = self.tokens(self.event_tokens(Recent(*(part[rounded_up(mixed)].T for part in recent))))
+        vectors = self.mixer(tokens).index_select(0, self.tensor(places))
         if history.node_width:
             counts = (recent.events >= 0).sum(axis=1, keepdims=True, dtype=np.float32)
             around = history.node_features(recent.partners).sum(axis=1) / np.maximum(counts, 1)
