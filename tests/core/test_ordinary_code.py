@@ -117,7 +117,7 @@ def test_names_and_grids():
         (f"node2vec[p={many},q={many},dim={many}]", "limit is 1,000"),
         ("node2vec[p=1|]", "lacks a value"),
         ("node2vec[p=1|x]", "p=x is not valid"),
-        ("=random", "cannot name"),
+        ("=random", "cannot be a name"),
         (["A=random[dim=2]", "A=random[dim=3]"], "both named 'A'"),
     ):
         with pytest.raises(bench.BenchError, match=message):
