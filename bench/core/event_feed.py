@@ -35,6 +35,8 @@ class _Teller:
         most = int(graph.nodes_after[validation]) + 2 * (len(graph.events) - validation) + 1
         splits = self.events(0, training), self.events(training, validation)
         self.stream = EventStream(*splits, most, span / _PERIODS_IN_TRAINING or 1.0)
+        known = graph.node_features.take(np.arange(self._features_before(validation)))
+        self.stream.feature_history = known.take(known.node < graph.nodes_after[validation])
         width = graph.node_features.values.shape[1]
         self.latest, self.shown = np.zeros((len(graph.names), width), np.float32), Growing(width)
 
@@ -42,11 +44,16 @@ class _Teller:
         events = self.graph.events.take(slice(start, stop))
         return replace(events, source=events.source.astype(np.int64), target=events.target.astype(np.int64))
 
+    def _features_before(self, stop: int) -> int:
+        """How many rows of node features precede the first event that has not been told."""
+        rows, times = self.graph.node_features.time, self.graph.events.time
+        return int(np.searchsorted(rows, times[stop])) if stop < len(times) else len(rows)
+
     def _show_features(self, stop: int, before: int, now: int) -> None:
-        shown, rows, times = self.shown.to(now + 1), self.graph.node_features, self.graph.events.time
+        shown, rows = self.shown.to(now + 1), self.graph.node_features
         self.stream.node_features = shown
         if shown.shape[1]:
-            known = int(np.searchsorted(rows.time, times[stop])) if stop < len(times) else len(rows.time)
+            known = self._features_before(stop)
             fresh, self.features_told = rows.take(slice(self.features_told, known)), known
             self.latest[fresh.node] = fresh.values
             changed = np.concatenate([np.arange(before, now), fresh.node[fresh.node < before]])

@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Array
 from .errors import ContractError
-from .events import Events
+from .events import Events, NodeFeatures
 from .gate import Gate
 from .graph import Snapshot
 from .questions import Scorer
@@ -32,6 +32,8 @@ class EventStream(Gate[Events]):
         max_nodes: A size for arrays with a row per node that will never be too small.
         names: The name of each node so far.
         node_features: The latest features of each node so far, and a last row of zeros for the unseen.
+        feature_history: The rows of node features up to the end of validation, for training on those that
+            change. `feature_history.at(time, num_nodes)` gives them as they stood at a time.
         period: A natural span of time: a hundredth of the training split's, or one snapshot.
     """
 
@@ -40,7 +42,7 @@ class EventStream(Gate[Events]):
     ) -> None:
         super().__init__()
         self.training, self.validation, self.max_nodes, self.period = training, validation, max_nodes, period
-        self.num_nodes = 0
+        self.num_nodes, self.feature_history = 0, NodeFeatures()
         self.names: list[str] = []
         self.node_features: Array = np.zeros((1, 0), np.float32)
 

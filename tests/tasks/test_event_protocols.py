@@ -147,6 +147,9 @@ def test_a_planted_feature_is_found_and_no_later_value_is_seen(protocol):
 
     @bench.method(takes="both", scores="link-prediction")
     def reading(stream, rng):
+        if len(stream.training):
+            assert stream.feature_history.time.max() == stream.validation.time[-1]
+            assert np.abs(stream.feature_history.at(3, stream.num_nodes)).max() == 4
         for events in stream:
             assert np.abs(stream.node_features).max() == events.time[-1] + 1
             yield lambda u, v, t: stream.node_features[v, 0]
