@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from bench.core.outcomes import Outcome
@@ -17,6 +18,7 @@ from .process import Limits, Worker
 from .room import Room
 
 Outcomes = Generator[tuple[str, Outcome], None, None]
+_LOOK_AHEAD = 8
 
 
 def keep(cache: Cache, job: Job, part: str, outcome: Outcome) -> None:
@@ -36,20 +38,31 @@ class Pool:
         self.room = Room(free_gib())
         self.workers: dict[int, Worker] = {}
         self.threads: list[threading.Thread] = []
+        # The slot that first ran each method.
+        self.homes: dict[Any, int] = {}
         self.turn, self.closed = threading.Condition(), False
+
+    def _pick(self, slot: int, waiting: deque[Job]) -> int:
+        """The first of the next few jobs whose method no other worker has imported, compiled and traced."""
+        homes = (self.homes.get(job.method.address, slot) for job in islice(waiting, _LOOK_AHEAD * self.size))
+        return next((place for place, home in enumerate(homes) if home == slot), 0)
 
     def _next(self, slot: int, waiting: deque[Job]) -> tuple[Job, Worker] | None:
         """The next job, once there is room for it, and a live worker."""
         with self.turn:
             while waiting and not self.closed:
-                fits, worker = self.room.enter(slot, waiting[0]), self.workers.get(slot)
+                place = self._pick(slot, waiting)
+                fits, worker = self.room.enter(slot, waiting[place]), self.workers.get(slot)
                 # A worker that waits would hold memory that the others need.
                 if worker and not (fits and worker.alive and worker.process.poll() is None):
                     self.workers.pop(slot).close()
                 if fits:
                     if slot not in self.workers:
                         self.workers[slot] = Worker(self.limits)
-                    return waiting.popleft(), self.workers[slot]
+                    job = waiting[place]
+                    del waiting[place]
+                    self.homes.setdefault(job.method.address, slot)
+                    return job, self.workers[slot]
                 self.turn.wait()
         return None
 
@@ -78,7 +91,7 @@ class Pool:
             finished.put(None)
 
     def run(self, jobs: Sequence[Job]) -> Outcomes:
-        """Start the jobs in order, and yield outcomes as they come."""
+        """Start the jobs about in order, and yield outcomes as they come."""
         waiting, finished = deque(jobs), queue.SimpleQueue[Any]()
         slots = range(min(self.size, len(jobs)))
         self.threads = [threading.Thread(target=self._work, args=(slot, waiting, finished)) for slot in slots]

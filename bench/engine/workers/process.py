@@ -24,6 +24,8 @@ from .guardian import descendants, end, end_tree
 
 OUTPUT_LIMIT_MIB = 64
 _POLL_SECONDS = 0.1
+# A search for a job's children reads the whole process table.
+_SEARCH_SECONDS = 0.5
 _THREAD_VARIABLES = [
     "BENCH_THREADS",
     "OMP_NUM_THREADS",
@@ -81,7 +83,7 @@ class Worker:
         self.output = self.process.stdout.fileno()
         os.set_blocking(self.output, False)
         self.children: set[psutil.Process] = set()
-        self.log = Log()
+        self.log, self.next_search = Log(), 0.0
         self.alive = True
 
     def kill(self) -> None:
@@ -116,9 +118,11 @@ class Worker:
         return total / 2**30
 
     def _breach(self, seconds: float) -> Outcome | None:
-        self.children = {child for child in self.children if child.is_running()}
-        self.children.update(descendants(self.process.pid))
         timeout, memory = self.limits.timeout, self.limits.memory_gib
+        if memory or seconds >= self.next_search:
+            self.next_search = seconds + _SEARCH_SECONDS
+            self.children = {child for child in self.children if child.is_running()}
+            self.children.update(descendants(self.process.pid))
         if self.process.poll() is not None:
             return self._crash()
         if timeout and seconds > timeout:
@@ -147,7 +151,7 @@ class Worker:
         `must_leave` is told the job's GiB as it runs. If it says yes, the remaining parts get none.
         """
         pending, fault = set(job.parts), None
-        self.log = Log()
+        self.log, self.next_search = Log(), 0.0
         start = checked = time.monotonic()
         try:
             self.connection.send((job, cache))
