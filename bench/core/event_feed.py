@@ -94,11 +94,11 @@ class EventFeed:
     def _ask(self, score: Scorer, known: int, source: Array, target: Array, when: Array) -> Array:
         # A new node's own number would tell how soon it appears, and a repeat that a pair is the true one.
         source, target = np.minimum(source, known, dtype=np.int64), np.minimum(target, known, dtype=np.int64)
-        moments, moment = (when[:1], 0) if (when == when[0]).all() else np.unique(when, return_inverse=True)
-        shape = (len(moments), known + 1, known + 1)
-        keys, places = np.unique(np.ravel_multi_index((moment, source, target), shape), return_inverse=True)
-        moment, source, target = np.unravel_index(keys, shape)
-        return self.examiner.ask(partial(self._timed, score), source, target, moments[moment])[places]
+        moment = np.cumsum(np.diff(when, prepend=when[0]) != 0) if (when != when[0]).any() else 0
+        keys = (moment * (known + 1) + source) * (known + 1) + target
+        # Asking for positions gets a merging sort, which is quick on keys that mostly rise already.
+        _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+        return self.examiner.ask(partial(self._timed, score), source[first], target[first], when[first])[places]
 
     def scorers(self, graph: TemporalGraph, stops: Iterable[int]) -> Iterator[Scorer]:
         """For each of the rising `stops`, `score(source, target, time)` once that many events have been told."""

@@ -58,7 +58,8 @@ class Examiner:
 
     def _shuffled(self, score: Scorer, columns: tuple[Array, ...], rows: Array) -> Array:
         order = self.rng.permutation(len(rows))
-        answer = finite(score(*(column[rows[order]] for column in columns)), "The result of score()", np.float64)
+        asked = rows[order]
+        answer = finite(score(*(column[asked] for column in columns)), "The result of score()", np.float64)
         if answer.shape != rows.shape:
             raise ContractError(f"score() gave shape {answer.shape} for {len(rows)} pairs.")
         scores = np.empty(len(rows))

@@ -13,7 +13,6 @@ from bench.discovery.registry import choose_one
 from bench.tasks.link_prediction import link_prediction
 
 
-@bench.method(takes="events")
 def trivial(stream, rng):
     for _ in stream:
         yield lambda source, target, time: time
@@ -29,7 +28,8 @@ def repeated(graph, copies):
 
 
 def ours(method, protocol, dataset, copies=1, reveal=None):
-    choice, graph = choose_one(Method, method), repeated(bench.load(dataset), copies)
+    choice = choose_one(Method, bench.method(method, takes="events") if callable(method) else method)
+    graph = repeated(bench.load(dataset), copies)
 
     def work(graph=graph):
         evaluation = bench.Evaluation.of(choice.plugin, choice.values(), protocol.stream(graph), 0, protocol)
@@ -40,8 +40,11 @@ def ours(method, protocol, dataset, copies=1, reveal=None):
     return work, lambda found: " ".join(f"{found[name]:.6f}" for name in ("ap", "mrr", "hits_10") if name in found)
 
 
-def under_tgbs_evaluator():
-    """py-tgb's wheel has no EdgeBank, so this one is a set of pairs, asked event by event as in TGB's examples."""
+def under_tgbs_evaluator(as_arrays):
+    """py-tgb's wheel has no EdgeBank, so this one is a set of pairs, asked event by event.
+
+    TGB's own, in its repository, loops over numpy arrays. Lists are quicker.
+    """
     from tgb.linkproppred.evaluate import Evaluator
 
     graph, evaluator = TGB.stream(bench.load("wikipedia-bare")), Evaluator(name="tgbl-wiki")
@@ -61,7 +64,9 @@ def under_tgbs_evaluator():
             if (row - start) % 200 == 0:
                 bank.update(pairs[row - 200 : row])
             u, v = pairs[row]
-            scores = np.array([(u, other) in bank for other in (v, *others)], float)
+            asked = [u] * (1 + len(others)), [v, *others]
+            asked = map(np.array, asked) if as_arrays else asked
+            scores = np.array([pair in bank for pair in zip(*asked, strict=True)], float)
             result = evaluator.eval({"y_pred_pos": scores[:1], "y_pred_neg": scores[1:], "eval_metric": ["mrr"]})
             found.append((result["mrr"], result["hits@10"]))
         return np.mean(found, axis=0, dtype=float)
@@ -75,6 +80,7 @@ if __name__ == "__main__":
         compare(f"A trivial scorer under {protocol.name} on {dataset}", sizes, quality="scores")
     contenders = {
         "dyngraph-bench": partial(ours, "edgebank", TGB, "wikipedia-bare", reveal=200),
-        "py-tgb": under_tgbs_evaluator,
+        "py-tgb, arrays": partial(under_tgbs_evaluator, True),
+        "py-tgb, lists": partial(under_tgbs_evaluator, False),
     }
     compare("EdgeBank ranks Wikipedia's test events, in batches of 200", contenders, quality="MRR, Hits@10")
