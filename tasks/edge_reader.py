@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from bench import Evaluation, Events, TemporalGraph
-from bench.core.arrays import Array, pair_ends, pair_keys
+from bench.core.arrays import Array, pair_keys
 from bench.core.outcomes import Rows, Wish
 from bench.core.parameters import Count, Fraction
 from bench.core.protocols import Protocol
 from bench.core.questions import Scorer
 
 from .classifiers.forest import Forest
+from .pairs import once_each
 from .read_outs import Operator, pair_features
 from .reservoir import Reservoir
 
@@ -50,8 +51,7 @@ class Trees:
 
 def by_pair(score: Scorer, u: Array, v: Array) -> Array:
     """Scores each distinct pair once."""
-    keys, places = np.unique(pair_keys(u, v, directed=True), return_inverse=True)
-    return score(*pair_ends(keys))[places]
+    return once_each(score, pair_keys(u, v, directed=True))
 
 
 def by_suspicion(graph: TemporalGraph, events: Events, scores: Array, wish: Wish) -> Rows:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench import Evaluation, NotApplicable, Score
-from bench.core.arrays import Array
+from bench.core.arrays import Array, pair_keys
 from bench.core.outcomes import Remark, Rows
 from bench.core.plugins import Kind
 from bench.core.questions import Scorer
@@ -16,6 +16,7 @@ from bench.core.questions import Scorer
 from . import snapshot_links
 from .event_pairs import BATCH, EventPairs, batches
 from .metrics import auc, average_precision, rank_metrics, ranks
+from .pairs import once_each
 from .read_outs import Operator
 
 # What a snapshot method scores where it can say nothing.
@@ -41,8 +42,7 @@ class Group(NamedTuple):
 def _from_snapshot(score: Scorer | None, known: int, u: Array, v: Array, time: Array) -> Array:
     scores, inside = np.full(len(u), _LOWEST), np.maximum(u, v) < known
     if score and inside.any():
-        keys, places = np.unique(u[inside].astype(np.int64) * known + v[inside], return_inverse=True)
-        scores[inside] = score(*np.divmod(keys, known))[places]
+        scores[inside] = once_each(score, pair_keys(u[inside], v[inside], directed=True))
     return scores
 
 

@@ -14,7 +14,7 @@ from bench.store.machine import cores
 
 from . import snapshot_links
 from .link_reader import LinkReader
-from .pairs import PairSpace
+from .pairs import PairSpace, once_each
 from .read_outs import Operator
 
 DEFAULT_TOP = 10
@@ -33,8 +33,7 @@ def _next_time(graph: TemporalGraph) -> float:
 
 def _turned(score: Scorer, space: PairSpace, u: Array, v: Array) -> Array:
     """Pairs are asked the way round that the task asks them, and once each."""
-    keys, places = np.unique(pair_keys(u, v, space.graph.directed), return_inverse=True)
-    return score(*space.ends(keys))[places]
+    return once_each(score, pair_keys(u, v, space.graph.directed), space.ends)
 
 
 def _last_scorer(evaluation: Evaluation, space: PairSpace, reader: LinkReader | None) -> Scorer:

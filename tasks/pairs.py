@@ -1,5 +1,6 @@
 """Draws the node pairs that link prediction is scored on. A pair is one integer key."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from bench.core.arrays import Array, contains, distinct, pair_ends, pair_keys
 from bench.core.graph import TemporalGraph
+from bench.core.questions import Scorer
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ class PairSpace:
         drawn = rng.integers(free[rows, None], size=(len(rows), count))
         places = drawn + np.searchsorted(gaps, first[rows, None] | drawn, "right") - starts[rows, None]
         return rows, pair_keys(np.broadcast_to(sources[rows, None], places.shape), targets[places], directed)
+
+
+def once_each(score: Scorer, keys: Array, ends: Callable[[Array], tuple[Array, Array]] = pair_ends) -> Array:
+    """A score per key. Each distinct pair is asked once, so a repeat costs nothing and gives nothing away."""
+    asked, places = np.unique(keys, return_inverse=True)
+    return score(*ends(asked))[places]
 
 
 def historical_negatives(past: Array, now: Array, count: int, rng: np.random.Generator) -> Array:

@@ -13,7 +13,7 @@ from bench.core.questions import Scorer
 
 from .link_reader import LinkReader
 from .metrics import auc, average_precision, rank_metrics, ranks
-from .pairs import PairSpace, historical_negatives
+from .pairs import PairSpace, historical_negatives, once_each
 from .read_outs import Operator
 
 RIVALS = 100
@@ -79,9 +79,7 @@ def steps(evaluation: Evaluation) -> Iterator[Step]:
 
 
 def _ask(step: Step, score: Scorer, question: dict[str, Array]) -> dict[str, Array]:
-    """Each pair is asked once, so a repeat gives nothing away."""
-    keys, places = np.unique(np.concatenate(list(question.values())), return_inverse=True)
-    scores = score(*step.space.ends(keys))[places]
+    scores = once_each(score, np.concatenate(list(question.values())), step.space.ends)
     return dict(zip(question, np.split(scores, np.cumsum([len(one) for one in question.values()])), strict=False))
 
 
