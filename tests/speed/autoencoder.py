@@ -29,12 +29,14 @@ def ours(name, **changes):
     from bench.methods.blocks.neural.adjacency_autoencoder import AdjacencyAutoencoder
 
     window, target, _, wanted = problem(name)
-    warm, model = (
-        AdjacencyAutoencoder(replace(SETTINGS, **changes), "dense", 2, np.random.default_rng(0)) for _ in range(2)
-    )
-    for each in (warm, model):
-        each.grow(target.num_nodes)
-    warm.step(window, target, target.active[:128])
+
+    def fresh():
+        model = AdjacencyAutoencoder(replace(SETTINGS, **changes), "dense", 2, np.random.default_rng(0))
+        model.grow(target.num_nodes)
+        return model
+
+    fresh().step(window, target, target.active[:128])  # the next model takes over its compiled network
+    model = fresh()
 
     def predicted():
         hidden = model.network.decode(model.encode(window, target.active)).numpy()

@@ -20,7 +20,7 @@ def _measure(contender, arguments):
 
 def compare(title, contenders, *arguments, quality):
     """The first contender is ours. A ratio is the other's time over ours."""
-    os.environ.update(environment(threads=1), RAYON_NUM_THREADS="1")
+    os.environ.update(environment(threads=1), RAYON_NUM_THREADS="1", TF_CPP_MIN_LOG_LEVEL="2")
     print(f"\n{title}\n{'':28}{'seconds':>9}{'ratio':>8}{'peak MiB':>10}  {quality}", flush=True)
     ours = None
     for name, contender in contenders.items():
