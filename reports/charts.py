@@ -103,21 +103,18 @@ class Charts:
                 yield chart
 
     def quality_against_cost(self, view: View) -> Iterator[Chart]:
-        """A baseline whose cost was not measured is a level across the figure."""
         scores = self.scores
         for cost_task in filter(scores.measures_cost, scores.run.tasks):
             for dataset in view.datasets:
                 quality, cost = scores.column(view.task, dataset), scores.column(cost_task, dataset)
                 series = [
-                    self._series(method, [cost[method].mean] if method in cost else [], [quality[method].mean])
+                    self._series(method, [cost[method].mean], [quality[method].mean])
                     for method in view.methods
-                    if method in quality and (method in cost or scores.is_baseline(method))
+                    if method in quality and method in cost
                 ]
-                if len(series) < 2 or not any(one.x for one in series):
+                if len(series) < 2:
                     continue
                 remark = self._hardware(cost_task, dataset)
-                if not all(one.x for one in series):
-                    remark += " A line is a baseline whose cost was not measured."
                 title = f"{view.title} against {scores.run.tasks[cost_task].title.lower()}"
                 yield self._chart(
                     title, dataset, "scatter", series, cost.metric.title, quality.metric.title, remark=remark

@@ -118,12 +118,9 @@ def _ranks(figure: Figure, chart: Chart) -> None:
 def _scatter(figure: Figure, chart: Chart) -> None:
     axes, handles = _axes(figure, chart, _PLOT_HEIGHT, legend_rows=-(-len(chart.series) // 2)), {}
     for series in chart.series:
-        if series.x:
-            look = _look(series) | {"linestyle": "", "markersize": 5}
-            (handles[series.label],) = axes.plot(series.x, series.y, **look)
-        else:
-            handles[series.label] = axes.axhline(series.y[0], **_look(series), markersize=5, clip_on=False)
-    times = [series.x[0] for series in chart.series if series.x]
+        look = _look(series) | {"linestyle": "", "markersize": 5}
+        (handles[series.label],) = axes.plot(series.x, series.y, **look)
+    times = [series.x[0] for series in chart.series]
     axes.set_xscale("log" if max(times) > 20 * min(times) > 0 else "linear")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_locator(NullLocator())

@@ -101,7 +101,6 @@ class Style(NamedTuple):
 class Series:
     label: str
     style: Style
-    # Without any x, it is a level across the figure.
     x: list[float]
     y: list[float]
     # The label of the method that it shows.

@@ -36,7 +36,7 @@ def table(model: Table) -> str:
 def chart(model: Chart) -> str:
     points = [(series, at) for series in model.series for at in range(len(series.y))]
     ticks = dict(model.ticks)
-    places = [series.x[at] if series.x else float("nan") for series, at in points]
+    places = [series.x[at] for series, at in points]
     columns: list[tuple[str, list[Any]]] = [("series", [printable(series.label) for series, _ in points])]
     if model.kind == "maps":
         columns.append(("snapshot", [series.frame for series, _ in points]))

@@ -151,7 +151,7 @@ def _ranked(evaluation: Evaluation, pairs: EventPairs, rules: Rules) -> Iterator
         for row, (targets, is_rival) in enumerate(lists, run.start):
             own, start = scores[start : start + len(targets)], start + len(targets)
             found[row] = ranks(own[:1], own[None, is_rival])[0]
-            for kind, chosen in (("positive", slice(1)), ("rival", is_rival)):
+            for kind, chosen in (("positive", slice(1)), ("rival", is_rival)) if evaluation.exporting else ():
                 group = Group(np.int32(row), pairs.source[row], targets[chosen])
                 yield _rows(int(pairs.snapshot[row]), group, pairs, kind, own[chosen])
     everything = np.arange(len(pairs))

@@ -5,6 +5,9 @@ from typing import Any
 
 from bench import Evaluation, Metric, Score, task
 from bench.core.evaluation import Cost
+from bench.core.feed import snapshots_of
+from bench.core.memory import PeakMemory
+from bench.core.plugins import Kind
 from bench.core.protocols import Protocol
 
 from . import event_links
@@ -18,8 +21,21 @@ def _metrics(protocol: Protocol) -> list[Metric]:
 def _describe(protocol: Protocol, values: Mapping[str, Any]) -> str:
     return (
         "Time is spent in the method alone, on one thread, after an untimed toy stream has paid for imports and "
-        "compilation. Memory is the peak above the job's starting level."
+        "compilation. Memory is the peak above the job's starting level. A method that scores pairs from snapshots "
+        "also scores each snapshot's edges in that time."
     ) + (" An event method's time covers its training and the test's questions." if protocol.split else "")
+
+
+def _snapshot_scorer_cost(evaluation: Evaluation) -> Cost:
+    """A scorer may put off all its work until it is asked, so it gets as many pairs as it has read."""
+    assert evaluation.snapshot_feed
+    feed, graph = evaluation.snapshot_feed(), evaluation.graph
+    with PeakMemory() as peak:
+        for index, score in enumerate(feed.scorers(snapshots_of(graph))):
+            source, target = graph.edges(index)
+            if len(source):
+                score(source, target)
+        return Cost(feed.seconds, peak.mib)
 
 
 def _event_cost(evaluation: Evaluation) -> Cost:
@@ -36,7 +52,8 @@ def _event_cost(evaluation: Evaluation) -> Cost:
 )
 def timing(evaluation: Evaluation) -> Iterator[Score]:
     """Seconds on one thread, for the stream and for its last 4 snapshots, and peak memory."""
-    seconds, peak_mib = evaluation.cost or _event_cost(evaluation)
+    measure = _event_cost if evaluation.kind is Kind.EVENT_SCORER else _snapshot_scorer_cost
+    seconds, peak_mib = evaluation.cost or measure(evaluation)
     yield Score(None, "seconds", sum(seconds))
     if not evaluation.protocol.split:
         yield Score(None, "seconds_4_steps", sum(seconds[-4:]))

@@ -39,6 +39,7 @@ class Evaluation:
         protocol: The rules that the user chose.
         kind: What the method is fed and what it answers.
         cost: The time and memory that making the vectors took.
+        exporting: Whether the `Rows` that a task yields are kept.
     """
 
     graph: TemporalGraph
@@ -46,8 +47,9 @@ class Evaluation:
     protocol: Protocol = DEFAULT
     kind: Kind = Kind.SNAPSHOT_VECTORS
     updates: Callable[[], Iterator[Update]] | None = None
-    scorers: Callable[[], Iterator[Scorer]] | None = None
     cost: Cost | None = None
+    exporting: bool = True
+    snapshot_feed: Callable[[], Feed] | None = None
     event_feed: Callable[[], EventFeed] | None = None
     # What each whole pass of an event method took, by its stops.
     passes: dict[tuple[int, ...], Cost] = field(default_factory=dict)
@@ -68,7 +70,7 @@ class Evaluation:
             protocol,
             method.kind,
             updates=lambda: feed().updates(snapshots_of(graph)),
-            scorers=lambda: feed().scorers(snapshots_of(graph)),
+            snapshot_feed=feed,
             event_feed=lambda: EventFeed(method, values, np.random.default_rng(seed)),
         )
 
@@ -93,8 +95,8 @@ class Evaluation:
         With `aligned`, each snapshot's changed rows are rotated onto the same nodes' last ones.
         """
         if not self.kind.has_vectors:
-            assert self.scorers
-            return self.scorers()
+            assert self.snapshot_feed
+            return self.snapshot_feed().scorers(snapshots_of(self.graph))
         assert self.updates
         return matrices(alignment.aligned(self.updates()) if aligned else self.updates())
 

@@ -1,6 +1,5 @@
 """Feeds an event method the past, run by run, and puts questions to it in between."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ from .errors import ContractError, NotApplicable
 from .event_stream import EventStream, parts_of
 from .events import Events
 from .feed import Update
-from .gate import Conversation
+from .gate import Conversation, timed
 from .graph import TemporalGraph
 from .parameters import arguments
 from .plugins import Method
@@ -85,12 +84,6 @@ class EventFeed:
                 raise ContractError("A task can ask only after the validation split, and never go back in time.")
             yield int(graph.nodes_after[stop]), *parts_of(conversation.answer(teller.tell(stop), index))
 
-    def _timed(self, score: Scorer, *columns: Array) -> Array:
-        began = time.perf_counter()
-        scores = score(*columns)
-        self.seconds[-1] += time.perf_counter() - began
-        return scores
-
     def _ask(self, score: Scorer, known: int, source: Array, target: Array, when: Array) -> Array:
         # A new node's own number would tell how soon it appears, and a repeat that a pair is the true one.
         source, target = np.minimum(source, known, dtype=np.int64), np.minimum(target, known, dtype=np.int64)
@@ -98,7 +91,8 @@ class EventFeed:
         keys = (moment * (known + 1) + source) * (known + 1) + target
         # Asking for positions gets a merging sort, which is quick on keys that mostly rise already.
         _, first, places = np.unique(keys, return_index=True, return_inverse=True)
-        return self.examiner.ask(partial(self._timed, score), source[first], target[first], when[first])[places]
+        columns = source[first], target[first], when[first]
+        return self.examiner.ask(partial(timed, self.seconds, score), *columns)[places]
 
     def scorers(self, graph: TemporalGraph, stops: Iterable[int]) -> Iterator[Scorer]:
         """For each of the rising `stops`, `score(source, target, time)` once that many events have been told."""

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Array, Growing
 from .errors import ContractError
 from .event_stream import on_snapshots
-from .gate import Conversation, Gate
+from .gate import Conversation, Gate, timed
 from .graph import Snapshot, TemporalGraph
 from .parameters import arguments
 from .plugins import Method
@@ -88,7 +88,7 @@ class Feed:
         for _, _, _, answer in self._answers(snapshots):
             if not callable(answer):
                 raise ContractError("A method with `scores=` must yield a function score(u, v).")
-            yield partial(examiner.ask, answer)
+            yield partial(examiner.ask, partial(timed, self.seconds, answer))
 
 
 def snapshots_of(graph: TemporalGraph) -> Iterator[Snapshot]:

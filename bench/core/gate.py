@@ -57,3 +57,11 @@ class Conversation(Generic[T]):
         if gate._waiting is not None:
             raise ContractError(f"The method yielded without reading {noun} {index}. Yield once for each.")
         return answer
+
+
+def timed(seconds: list[float], score: Callable[..., T], *columns: Any) -> T:
+    """Counts a scorer's work as part of the answer that gave it."""
+    began = time.perf_counter()
+    scores = score(*columns)
+    seconds[-1] += time.perf_counter() - began
+    return scores

@@ -95,13 +95,11 @@ class Method(Plugin):
         """Why this method and task have no cell under a protocol, on any dataset."""
         if task.takes not in (protocol.feeds, "both"):
             return f"the task has no form under --protocol {protocol.name}"
-        if self.under(protocol).kind is Kind.EVENT_SCORER:
+        if self.takes == "events" and not protocol.split:
             by_event = " or ".join(name for name, other in PROTOCOLS.items() if other.split)
-            if not protocol.split:
-                return f"it takes events, so it needs --protocol {by_event}"
-            if task.measures_cost:
-                return None
-        return None if self.scores in (None, task.name, task.scorers) else f"it scores {self.scores} only"
+            return f"it takes events, so it needs --protocol {by_event}"
+        fits = task.measures_cost or self.scores in (None, task.name, task.scorers)
+        return None if fits else f"it scores {self.scores} only"
 
 
 @dataclass(frozen=True, eq=False)

@@ -105,6 +105,9 @@ def _warm_up(method: Method, job: Job) -> None:
         evaluation = Evaluation.of(method, job.values, job.protocol.stream(toy), 0, job.protocol)
         if evaluation.kind.has_vectors:
             list(evaluation.answers())
+        elif evaluation.kind is Kind.SNAPSHOT_SCORER:
+            for index, score in enumerate(evaluation.answers()):
+                score(*evaluation.graph.edges(index))
         else:
             for score in evaluation.event_scorers([evaluation.graph.splits[1]]):
                 score(*tuple(evaluation.graph.events)[:3])
@@ -194,7 +197,7 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
             embeds = evaluation.kind.has_vectors or not job.scorings
             vectors = cached_vectors(job, cache) if embeds else None
             is_new = embeds and vectors is None
-            if (is_new or evaluation.kind is Kind.EVENT_SCORER) and not debug:
+            if (is_new or not evaluation.kind.has_vectors) and not debug:
                 _warm_up(method, job)
             if is_new:
                 vectors = _embed(method, job, graph, cache, used)
@@ -210,6 +213,6 @@ def execute(job: Job, cache: Cache, debug: bool = False) -> Iterator[tuple[str, 
         elif vectors and (earlier := cache.outcome(job.key)):
             print(earlier.log, end="")
         for scoring in job.scorings.values():
-            outcome = _scored(job, scoring, evaluation, caught)
+            outcome = _scored(job, scoring, replace(evaluation, exporting=scoring.export), caught)
             made = vectors.record if vectors else VectorsRecord(Cost([], 0), hardware(), job.workers, used())
             yield scoring.key, replace(outcome, hardware=made.hardware, workers=made.workers, method_used=made.used)

@@ -225,6 +225,12 @@ def plan(
             if (grid.methods and method in asked) or not method.plugin.mismatch(task.plugin, protocol):
                 triples.setdefault((method.label, request.label, task.label), (method, request, task))
 
+    # A baseline that scores one task is timed only where it runs for that task.
+    scored = {name[:2] for name, (_, _, task) in triples.items() if not task.plugin.measures_cost}
+    for name, (method, _, _) in list(triples.items()):
+        if method.plugin.baseline and method.plugin.scores and method.label not in named and name[:2] not in scored:
+            del triples[name]
+
     check_cells(len(triples) * seeds)
     known = {*registered(Task), *(task.plugin.name for task, _ in tasks.by_label.values())}
     for method, _ in methods.by_label.values():

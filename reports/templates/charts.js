@@ -70,9 +70,8 @@ function drawPlane(svg, chart, shown) {
   const xs = shown.flatMap((series) => series.x);
   const scattered = chart.kind === "scatter";
   const log = scattered && Math.min(...xs) > 0 && Math.max(...xs) > 20 * Math.min(...xs);
-  const x = scale(xs.length ? xs : [0], 46, WIDTH - 8, { log, whole: !scattered });
+  const x = scale(xs, 46, WIDTH - 8, { log, whole: !scattered });
   const y = scale(shown.flatMap((series) => reach(series, series.y)), 190, 6);
-  if (!xs.length) x.ticks = [];
   horizontalAxis(svg, chart, x, 190);
   for (const [value, text] of y.ticks) {
     shape(svg, "path", { class: "grid", d: `M46 ${y(value)}H${WIDTH - 8}` });
@@ -84,11 +83,10 @@ function drawPlane(svg, chart, shown) {
     element.classList.toggle("faint", series.faint && shown.length > MOST_IN_COLOUR);
     const points = series.y.map((value, at) => {
       const says = `${series.label}: ${chart.yLabel} ${withDeviation(series, series.y, at)}`;
-      if (!series.x.length) return { x: 46, y: y(value), level: true, says };
       const where = new Map(chart.ticks).get(series.x[at]) ?? (scattered ? figures(series.x[at]) : series.x[at]);
       return { x: x(series.x[at]), y: y(value), says: `${says}, ${chart.xLabel} ${where}` };
     });
-    line(element, series, `M${points.map((point) => `${point.x} ${point.y}`).join("L")}${series.x.length ? "" : `H${WIDTH - 8}`}`);
+    line(element, series, `M${points.map((point) => `${point.x} ${point.y}`).join("L")}`);
     points.forEach((point, at) => {
       if (at % Math.ceil(points.length / 14) === 0) marker(element, series, point.x, point.y, scattered ? 1.1 : 0.7);
       if (series.deviations) shape(element, "path", { d: `M${point.x} ${reach(series, series.y).slice(2 * at, 2 * at + 2).map(y).join("V")}` });
@@ -147,7 +145,7 @@ function drawLegend(legend, chart, drawn, follow, pin) {
   for (const [name, series] of new Map(drawn.map(({ series }) => [series.label, series]))) {
     const button = legend.appendChild(document.createElement("button"));
     const sample = group(shape(button, "svg", { viewBox: "0 0 24 10" }), series);
-    if (chart.kind === "curves" || !series.x.length) line(sample, series, "M0 5H24");
+    if (chart.kind === "curves") line(sample, series, "M0 5H24");
     marker(sample, series, 12, 5);
     button.append(name);
     button.ariaPressed = "false";

@@ -160,10 +160,11 @@ def test_costs_from_unlike_hardware_are_marked_and_have_no_winner():
 
 def test_quality_against_cost_is_per_dataset_and_has_the_baselines():
     quality = results({(m, d): 0.7 for m in ("a", "count") for d in "xy"}, baselines=["count"])
-    found = quality.merged(results({("a", "x"): 2.0, ("a", "y"): 3.0}, "cost", "joules", lower=True, cost=True))
+    joules = {("a", "x"): 2.0, ("a", "y"): 3.0, ("count", "x"): 0.5, ("count", "y"): 0.5}
+    found = quality.merged(results(joules, "cost", "joules", lower=True, cost=True, baselines=["count"]))
     charts = [chart for chart in document(found).charts if chart.kind == "scatter"]
     assert [[(one.label, one.x) for one in chart.series] for chart in charts] == [
-        [("a", [joules]), ("count (baseline)", [])] for joules in (2, 3)
+        [("a", [cost]), ("count (baseline)", [0.5])] for cost in (2, 3)
     ]
 
 
