@@ -62,6 +62,8 @@ class Table:
     secondary: bool = False
     # Long and seldom read, so the page shows it on request.
     folded: bool = False
+    # Whether its PDF is in the folder.
+    drawn: bool = False
 
     def __post_init__(self) -> None:
         self.name = self.name or slug(self.title)

@@ -1,7 +1,9 @@
 """Writes the report's files into a results folder."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from bench.store.files import key
 from bench.store.folder import Folder
@@ -13,9 +15,8 @@ from .model import Chart, Document, Table
 from .selection import Selection, chosen_views
 from .tables import score_table
 
-# What each figure was drawn from, so that an unchanged one is not drawn again.
+# What each figure and each table's PDF was drawn from, so that an unchanged one is not drawn again.
 _DIGESTS = ".report.json"
-_FIGURE_FORMATS = ("svg", "pdf", "tex", "csv")
 TABLE_FORMATS = {"tex": latex.table, "md": markdown.table, "csv": spreadsheet.table}
 
 
@@ -27,31 +28,44 @@ def _last_digests(out: Folder) -> dict[str, object]:
     return found if isinstance(found, dict) else {}
 
 
-def _write_figure(chart: Chart, out: Folder, last_digest: object, draw: bool) -> str | None:
-    """Returns the digest of what the folder then holds, if it holds this figure."""
-    digest = key(repr(chart), Path(__file__).with_name("drawing.py").read_text(encoding="utf-8"))
-    stem = f"figures/{chart.name}"
-    if digest != last_digest or not all(out.read(f"{stem}.{suffix}") for suffix in _FIGURE_FORMATS):
-        if not draw:
-            return None
-        from . import drawing
+def _figure_files(chart: Chart) -> list[str | bytes]:
+    from . import drawing
 
-        files: list[str | bytes] = [*drawing.draw(chart, "svg", "pdf"), latex.figure(chart), spreadsheet.chart(chart)]
-        for suffix, content in zip(_FIGURE_FORMATS, files, strict=True):
-            out.write(f"{stem}.{suffix}", content)
-    chart.drawn = True
-    return digest
+    return [*drawing.draw(chart, "svg", "pdf"), latex.figure(chart), spreadsheet.chart(chart)]
+
+
+def table_pdf(table: Table) -> bytes:
+    from . import pdf
+
+    return pdf.table(table)
+
+
+def _draw(document: Document, out: Folder, anew: bool) -> dict[str, str]:
+    """Returns the digests of the drawings that the folder then holds. Without `anew` it only keeps those there."""
+    before, digests = _last_digests(out), dict[str, str]()
+    code = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("drawing.py", "pdf.py")]
+    kinds: list[tuple[str, list[Any], tuple[str, ...], Callable[[Any], list[str | bytes]]]] = [
+        ("figures", document.charts, ("svg", "pdf", "tex", "csv"), _figure_files),
+        ("tables", document.tables, ("pdf",), lambda table: [table_pdf(table)]),
+    ]
+    for folder, models, suffixes, files in kinds:
+        for model in models:
+            stem, digest = f"{folder}/{model.name}", key(repr(model), code)
+            names = [f"{stem}.{suffix}" for suffix in suffixes]
+            if digest != before.get(stem) or not all(map(out.read, names)):
+                if not anew:
+                    continue
+                for name, content in zip(names, files(model), strict=True):
+                    out.write(name, content)
+            model.drawn, digests[stem] = True, digest
+    return digests
 
 
 def render(results: Results, out: Folder, figures: bool = True) -> Document:
     """Without `figures` it draws nothing new, which is quick enough for a run in progress or a Ctrl-C."""
     scores = arranged(results)
     document = compose(scores)
-    before, digests = _last_digests(out), dict[str, str]()
-    for chart in document.charts:
-        stem = f"figures/{chart.name}"
-        if digest := _write_figure(chart, out, before.get(stem), figures):
-            digests[stem] = digest
+    digests = _draw(document, out, figures)
     if not all(chart.drawn for chart in document.charts):
         document.subtitle += ". The run is unfinished: `bench report` draws the missing figures."
     files = {

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from bench.core.errors import BenchError
 from bench.reports import latex, terminal
-from bench.reports.render import TABLE_FORMATS, chosen_tables, write_page
+from bench.reports.render import TABLE_FORMATS, chosen_tables, table_pdf, write_page
 from bench.reports.selection import Selection
 from bench.store.folder import Folder
 from bench.store.results import COLUMNS, Results
@@ -51,19 +51,20 @@ def table(
             "published" stands for all published rows, and "published:TGN" for one. None means all.
         datasets, tasks: Likewise.
         metrics: A column for each of these under each dataset. None means the task's main one.
-        out: A .tex, .md or .csv file. NAME.tex comes with NAME-protocol.tex. Without it, the text is LaTeX.
+        out: A .tex, .md, .csv or .pdf file. NAME.tex comes with NAME-protocol.tex.
+            For a PDF or no file, the text is LaTeX.
         quiet: Print nothing.
     """
-    target = _target(out, list(TABLE_FORMATS)) if out else None
+    target = _target(out, [*TABLE_FORMATS, "pdf"]) if out else None
     selection = Selection(_picks(methods), _picks(datasets), _picks(tasks), _picks(metrics))
     tables, protocol = chosen_tables(Results.read(Path(folder)), selection)
     suffix = target.suffix.removeprefix(".") if target else "tex"
-    if suffix == "csv" and len(tables) > 1:
-        raise BenchError("A CSV file holds one table. Choose its task with -t.")
-    text = "\n".join(map(TABLE_FORMATS[suffix], tables))
+    if suffix in ("csv", "pdf") and len(tables) > 1:
+        raise BenchError(f"A {suffix.upper()} file holds one table. Choose its task with -t.")
+    text = "\n".join(map(TABLE_FORMATS.get(suffix, latex.table), tables))
     if target is None:
         return text
-    files = {target.name: text}
+    files: dict[str, str | bytes] = {target.name: table_pdf(tables[0]) if suffix == "pdf" else text}
     if suffix == "tex":
         files[f"{target.stem}-protocol.tex"] = latex.escape(protocol) + "\n"
     home = Folder(target.parent)

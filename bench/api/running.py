@@ -42,6 +42,8 @@ from .publishing import publish, show
 
 # Rewriting the report during a run takes no more than this share of the time.
 _LIVE_SHARE = 0.02
+# A log file cannot show the progress bar, so it gets a line now and then.
+_SECONDS_PER_LINE = 60
 
 
 def _listed(wanted: Any) -> list[Any] | None:
@@ -173,7 +175,8 @@ def run(
                 trials = progress.add_task("Tuning", total=tune)
                 cells = tuned(cells, tune, workers, lambda: progress.advance(trials))
             bar, due = progress.add_task("Cells", total=len(cells)), time.monotonic() + 3
-            for cell, outcome in outcomes(cells, workers, reuse=not debug):
+            logged = time.monotonic()
+            for done, (cell, outcome) in enumerate(outcomes(cells, workers, reuse=not debug), 1):
                 recorder.add(cell, outcome)
                 _announce(console, cell, outcome)
                 _export(cell, outcome, out)
@@ -181,6 +184,9 @@ def run(
                 if (now := time.monotonic()) > due:
                     publish(recorder.results(), out, figures=False)
                     due = now + (time.monotonic() - now) / _LIVE_SHARE
+                if now > logged + _SECONDS_PER_LINE and not console.is_terminal:
+                    console.print(f"{done:,} of {len(cells):,} cells")
+                    logged = now
         with sparing(inputs):
             document = publish(results := recorder.results(), out, figures=True)
     except KeyboardInterrupt:

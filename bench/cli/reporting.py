@@ -28,7 +28,7 @@ def table(
     datasets: Annotated[Names, Option("-d", "--dataset", help="A column, in order. NAME= renames it.")] = None,
     tasks: Annotated[Names, Option("-t", "--task", help="A table (one for each task).")] = None,
     metrics: Annotated[Names, Option("--metric", help="A column under each dataset (the main one).")] = None,
-    out: Annotated[Path | None, Option(help="A .tex, .md or .csv file (print the LaTeX).")] = None,
+    out: Annotated[Path | None, Option(help="A .tex, .md, .csv or .pdf file (print the LaTeX).")] = None,
 ) -> None:
     """Make a table of your choice from a results folder."""
     text = bench.table(folder, methods, datasets, tasks, metrics, out=out)

@@ -115,3 +115,9 @@ def test_any_text_comes_back_from_csv_and_none_is_a_formula(texts):
     assert not any(
         cell.startswith(tuple("=+@\t-")) and not cell[1:].replace(".", "0").isdigit() and cell != "-" for cell in cells
     )
+
+
+def test_a_log_gets_the_progress_as_lines(monkeypatch, capsys):
+    monkeypatch.setattr("bench.api.running._SECONDS_PER_LINE", 0)
+    bench.run("random", TINY, "timing", seeds=2, debug=True)
+    assert "1 of 2 cells\n2 of 2 cells" in capsys.readouterr().err

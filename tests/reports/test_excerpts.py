@@ -7,6 +7,8 @@ from typer.testing import CliRunner
 
 import bench
 from bench.cli import app
+from bench.reports import pdf
+from bench.reports.model import Row, cells, plain_table
 from hand_made import AWKWARD, noisy, rendered, require, results, saved
 
 MEANS = {"mine[dim=8]": 0.8, "walks": 0.7, "strong": 0.95, "count": 0.75, "deep": 0.6}
@@ -62,7 +64,7 @@ def test_published_rows_are_picked_like_others(folder):
         ({"metrics": "apr"}, "Did you mean 'ap'"),
         ({"methods": ["walks", "W=walks"]}, "named twice"),
         ({"methods": "published"}, "no score"),
-        ({"out": "t.pdf"}, "ends in .tex"),
+        ({"out": "t.docx"}, "ends in .tex"),
         ({"out": "out/results.csv"}, "belongs to a results folder"),
     ],
 )
@@ -74,6 +76,29 @@ def test_a_wrong_choice_is_refused(folder, choice, message):
 def test_all_the_latex_of_a_folder_compiles_whatever_the_names():
     given = {(m, AWKWARD[2]): noisy(0.5, at) for at, m in enumerate(AWKWARD)}
     compile_latex(*rendered(results(given, baselines=AWKWARD[:1])).rglob("*.tex"))
+
+
+def pdf_text(path):
+    return subprocess.run([require("pdftotext"), "-layout", path, "-"], capture_output=True, text=True).stdout
+
+
+def test_a_tables_pdf_has_its_rows_and_caption_and_names_stay_text(folder):
+    names = ['<img src="x"/>', "<b>&amp;", "图"]
+    bench.table(folder, dict(zip(names, ["walks", "count", "strong"], strict=True)), "x", out="t.pdf", quiet=True)
+    text = pdf_text("t.pdf")
+    rows = re.findall(r"^ *(\S.*?) +(0\.\d+) ±", text, re.M)
+    means = [f"{noisy(MEANS[method], len(method)).mean():.3f}" for method in ("walks", "count", "strong")]
+    assert rows == list(zip([*names[:2], "(U+56FE)"], means, strict=True))
+    assert "standard deviation over 5 seeds" in " ".join(text.split())
+
+
+def test_a_long_pdf_repeats_its_header_and_loses_no_row():
+    rows = [Row(cells(f"row-{at}", "word " * (2000 if at == 7 else 1))) for at in range(600)]
+    Path("long.pdf").write_bytes(pdf.table(plain_table("Failures", {"Cell": "", "Cause": ""}, rows)))
+    pages = pdf_text("long.pdf").split("\f")[:-1]
+    assert len(pages) > 10 and all(re.search(r"Cell +Cause", page) for page in pages)
+    assert list(map(int, re.findall(r"row-(\d+)", "".join(pages)))) == list(range(600))
+    assert "".join(pages).count("word") == 2599
 
 
 def test_a_page_has_its_figures_beside_it_and_drops_old_ones(folder):

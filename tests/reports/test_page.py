@@ -55,6 +55,8 @@ def test_a_reader_explores_the_page_offline_without_errors():
         page.pdf(path="printed.pdf")
         for link in page.locator("a:not([href^='#'])").all():
             assert (folder / link.get_attribute("href")).is_file()
+        for shown in page.locator(".table, figure").all():
+            assert {"LaTeX", "PDF", "CSV"} <= set(shown.locator("a").all_text_contents())
         assert requests == [address]
         with page.expect_response((folder / "tables/link-prediction-auc.tex").as_uri()) as followed:
             page.locator(f".table:has({TABLE})").get_by_role("link", name="LaTeX").click()
