@@ -46,7 +46,9 @@ _STYLE = [
 def _characters() -> set[int]:
     """Registers the figures' font, and returns what it can set."""
     for face in _FACES.values():
-        pdfmetrics.registerFont(TTFont(face, Path(mpl.get_data_path(), "fonts", "ttf", f"{face}.ttf"), asciiReadable=False))
+        pdfmetrics.registerFont(
+            TTFont(face, Path(mpl.get_data_path(), "fonts", "ttf", f"{face}.ttf"), asciiReadable=False)
+        )
     pdfmetrics.registerFontFamily(_FACES["normal"], **_FACES)
     return set(pdfmetrics.getFont(_FACES["normal"]).face.charToGlyph)
 
@@ -93,5 +95,7 @@ def table(model: Table) -> bytes:
     file = io.BytesIO()
     margins = {f"{side}Margin": _MARGIN / 2 for side in ("left", "right", "top", "bottom")}  # the frame adds as much
     size = width + 2 * _MARGIN, min(height + 2 * _MARGIN, _TALLEST_PAGE)
-    platypus.SimpleDocTemplate(file, pagesize=size, title=printable(model.title), invariant=True, **margins).build(story)
+    platypus.SimpleDocTemplate(file, pagesize=size, title=printable(model.title), invariant=True, **margins).build(
+        story
+    )
     return file.getvalue()
