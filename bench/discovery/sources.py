@@ -9,7 +9,7 @@ import importlib.abc
 import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
@@ -56,34 +56,22 @@ class Sources:
                     # A module that was dropped among the libraries by hand has no version.
                     self.installed[top] = version(top) or hashlib.sha256(path.read_bytes()).hexdigest()
                     break
-                if path.name == "__init__.py" and is_own(path):
-                    # Our packages only gather names, so follow the one that was asked for.
-                    asked = name.removeprefix(module).removeprefix(".")
-                    gathered = code.read(path.read_bytes(), module).imports
-                    self.add_modules(home for bound, home in gathered if asked in (bound, "*"))
-                elif module not in self.local and module not in self.installed and path.suffix == ".py":
+                if module not in self.local and module not in self.installed and path.suffix == ".py":
                     self.add_file(module, path)
 
-    def _locate(self, name: str) -> Iterator[tuple[str, Path]]:
+    def _locate(self, name: str) -> Sequence[tuple[str, Path]]:
         """The files of a dotted name and of its parents, found without importing any."""
-        top, *rest = name.split(".")
+        top = name.partition(".")[0]
         if top == "bench":
-            spec = sys.modules["bench"].__spec__
-        elif top in sys.stdlib_module_names:
-            return
-        else:
-            beside = PathFinder.find_spec(top, [self.folder]) if self.folder else None
-            elsewhere = None if beside and beside.origin else _installed_spec(top)
-            spec = elsewhere if elsewhere and elsewhere.origin else beside or elsewhere
-            if spec and spec is elsewhere:
-                self.shared.add(top)
-        while spec:
-            if spec.has_location and spec.origin:
-                yield top, Path(spec.origin)
-            if not rest or not spec.submodule_search_locations:
-                return
-            spec = PathFinder.find_spec(rest[0], list(spec.submodule_search_locations))
-            top = f"{top}.{rest.pop(0)}"
+            return _own_files(name)
+        if top in sys.stdlib_module_names:
+            return ()
+        beside = PathFinder.find_spec(top, [self.folder]) if self.folder else None
+        elsewhere = None if beside and beside.origin else _installed_spec(top)
+        spec = elsewhere if elsewhere and elsewhere.origin else beside or elsewhere
+        if spec and spec is elsewhere:
+            self.shared.add(top)
+        return list(_files(spec, name))
 
     def importable(self) -> AbstractContextManager[None]:
         return importing.serving(self.local, self.folder, self.shared)
@@ -93,6 +81,34 @@ class Sources:
         return {
             name: version for name, version in self.installed.items() if name in _distributions() and name != "bench"
         }
+
+
+def _files(spec: ModuleSpec | None, name: str) -> Iterator[tuple[str, Path]]:
+    """Follows a dotted name down from the spec of its first part."""
+    top, *rest = name.split(".")
+    while spec:
+        if spec.has_location and spec.origin:
+            yield top, Path(spec.origin)
+        if not rest or not spec.submodule_search_locations:
+            return
+        spec = PathFinder.find_spec(rest[0], list(spec.submodule_search_locations))
+        top = f"{top}.{rest.pop(0)}"
+
+
+@cache
+def _own_files(name: str) -> tuple[tuple[str, Path], ...]:
+    """The modules that a name in this package stands for. Every plugin asks for the same ones."""
+    found = list[tuple[str, Path]]()
+    for module, path in _files(sys.modules["bench"].__spec__, name):
+        if path.name != "__init__.py":
+            found.append((module, path))
+            continue
+        # Our packages only gather names, so follow the one that was asked for.
+        asked = name.removeprefix(module).removeprefix(".")
+        gathered = code.read(path.read_bytes(), module).imports
+        homes = [home for bound, home in gathered if asked in (bound, "*") and home.startswith("bench.")]
+        found += [file for home in homes for file in _own_files(home)]
+    return tuple(found)
 
 
 def _installed_spec(name: str) -> ModuleSpec | None:
