@@ -36,6 +36,7 @@ _PROSE = ParagraphStyle("prose", _LEFT, fontSize=_SIZE - 1, spaceBefore=4, space
 _STYLE = [
     ("LINEABOVE", (0, 0), (-1, 0), 0.8, "black"),
     ("LINEBELOW", (0, -1), (-1, -1), 0.8, "black"),
+    ("FONTNAME", (0, 0), (-1, -1), _FACES["normal"]),
     ("VALIGN", (0, 0), (-1, -1), "TOP"),
     *((f"{side}PADDING", (0, 0), (-1, -1), _PADDING) for side in ("LEFT", "RIGHT")),
     *((f"{side}PADDING", (0, 0), (-1, -1), 1.5) for side in ("TOP", "BOTTOM")),
@@ -95,7 +96,7 @@ def table(model: Table) -> bytes:
     file = io.BytesIO()
     margins = {f"{side}Margin": _MARGIN / 2 for side in ("left", "right", "top", "bottom")}  # the frame adds as much
     size = width + 2 * _MARGIN, min(height + 2 * _MARGIN, _TALLEST_PAGE)
-    platypus.SimpleDocTemplate(file, pagesize=size, title=printable(model.title), invariant=True, **margins).build(
-        story
-    )
+    # Publishers refuse a font that is not embedded, as the default one would be.
+    settings = {"title": printable(model.title), "invariant": True, "initialFontName": _FACES["normal"]}
+    platypus.SimpleDocTemplate(file, pagesize=size, **settings, **margins).build(story)
     return file.getvalue()

@@ -125,7 +125,7 @@ def test_names_and_grids():
 
 
 def test_the_terminal_says_why_a_named_method_has_no_cell(capsys):
-    quick(["recency", "random"], quiet=False)
+    quick(["recency", "random"], tasks="node-classification", quiet=False)
     told = capsys.readouterr().err
     assert "recency was left out: it scores link-prediction only." in told and "random" not in told
 

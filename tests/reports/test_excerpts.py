@@ -90,6 +90,7 @@ def test_a_tables_pdf_has_its_rows_and_caption_and_names_stay_text(folder):
     means = [f"{noisy(MEANS[method], len(method)).mean():.3f}" for method in ("walks", "count", "strong")]
     assert rows == list(zip([*names[:2], "(U+56FE)"], means, strict=True))
     assert "standard deviation over 5 seeds" in " ".join(text.split())
+    assert b"Helvetica" not in Path("t.pdf").read_bytes()
 
 
 def test_a_long_pdf_repeats_its_header_and_loses_no_row():

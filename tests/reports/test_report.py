@@ -188,7 +188,9 @@ def test_control_characters_reach_no_output(capsys):
     found = results({("a", "d"): 0.7, ("b", "d"): 0.6})
     found.tables["results"].loc[1, ["status", "detail"]] = "failed", "\x1b[31mred\x1b[0m\x07\x1b]0;title\x07 \u202eend"
     folder = bench.report(saved(found)).parent
-    written = [path.read_text() for path in (*folder.glob("report.*"), *folder.glob("tables/*"))]
+    written = [
+        path.read_text() for path in (*folder.glob("report.*"), *folder.glob("tables/*")) if path.suffix != ".pdf"
+    ]
     for text in (capsys.readouterr().out, *written):
         assert not set(text) & set("\x1b\x07\u202e") and "[31m" not in text
     assert "failed: red end" in (folder / "report.html").read_text()
