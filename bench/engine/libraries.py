@@ -4,7 +4,8 @@ import traceback
 
 from bench.discovery.importing import top_of
 
-_OPTIONAL = ("gensim", "keras", "tensorflow", "torch")
+# Each alone, or with another that it is of no use without.
+_OPTIONAL = (["gensim"], ["tensorflow", "keras"], ["torch"])
 
 
 def lacking(error: BaseException) -> str | None:
@@ -13,6 +14,7 @@ def lacking(error: BaseException) -> str | None:
         return None
     modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
     for name in (top_of(module or "") for module in (error.name, *reversed(modules))):
-        if name in _OPTIONAL:
-            return f"it needs {name}, which is not installed or does not load here: pip install {name}"
+        for needed in (group for group in _OPTIONAL if name in group):
+            advice = f"pip install {' '.join(needed)}"
+            return f"it needs {' with '.join(needed)}, which is not installed or does not load here: {advice}"
     return None

@@ -184,7 +184,7 @@ def test_a_missing_library_disables_only_the_built_in_methods_that_need_it(monke
     assert "dysat was left out: it needs torch" in capsys.readouterr().err
     assert [detail.partition("pip install ")[2] for detail in rows.loc[methods[:3], "detail"]] == [
         "torch",
-        "tensorflow",
+        "tensorflow keras",
         "gensim",
     ]
     assert run("dysat", dry_run=True)["status"].tolist() == ["to run"]
