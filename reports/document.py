@@ -1,9 +1,10 @@
 """Puts the report together: which sections it has, and in what order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bench.core.outcomes import Status
 from bench.store import suites
 from bench.store.results import Results
 
@@ -15,7 +16,7 @@ from .model import Chart, Document, Section, Table
 from .scores import Place, Scores
 from .tables import score_table
 from .views import View
-from .wording import counted
+from .wording import counted, listed
 
 
 def arranged(results: Results) -> Scores:
@@ -38,12 +39,32 @@ def _suite_section(scores: Scores, charts: Charts, suite: suites.Suite) -> Secti
     return section
 
 
+def _without_idle_columns(scores: Scores, view: View) -> tuple[View, list[str]]:
+    """A dataset on which no cell applies, for one reason, gets a note and no column, unless none would be left."""
+    idle = defaultdict(list)
+    for dataset in view.datasets:
+        places = ((method, dataset, view.task) for method in view.methods)
+        problems = [scores.problems[place] for place in places if place in scores.problems]
+        reasons = {problem.detail[:200].rstrip(".") for problem in problems}
+        is_idle = all(problem.status == Status.NOT_APPLICABLE and not problem.lacks_dataset for problem in problems)
+        if is_idle and len(reasons) == 1 and not scores.column(view.task, dataset):
+            idle[reasons.pop()].append(dataset)
+    kept = [dataset for dataset in view.datasets if not any(dataset in group for group in idle.values())]
+    notes = [
+        f"Not applicable on {listed(scores.run.datasets[dataset].title for dataset in group)}: {reason}."
+        for reason, group in idle.items()
+    ]
+    return (replace(view, datasets=kept), notes) if kept else (view, [])
+
+
 def _task_section(scores: Scores, charts: Charts, view: View) -> Section:
     about = scores.run.tasks[view.task]
     section = Section(view.title, [text] if (text := about.description or about.summary) else [])
     metrics = [metric.name for metric in scores.metrics_with_scores(view.task) if metric.role == "score"]
+    view, notes = _without_idle_columns(scores, view)
     for metric in dict.fromkeys(view.metrics + metrics):
         tables = _tables(scores, replace(view, metrics=[metric]))
+        tables[0].notes += notes
         section.tables += [replace(table, secondary=metric not in view.metrics) for table in tables]
     section.charts += charts.bars(view) if about.measures_cost else charts.ranks(view)
     return section

@@ -22,7 +22,7 @@ _TEST = f"a paired t-test over seeds ({LEVEL:.0%} level, Holm's correction)"
 def _figure(mean: float, deviation: float | None, digits: int) -> Cell:
     text, margin = score(mean, digits), ""
     if deviation is not None:
-        margin = number(deviation, digits) if text == number(mean, digits) else f"{deviation:.1g}"
+        margin = f"{deviation:.1g}" if "e" in text else number(deviation, len(text.partition(".")[2]))
     return Cell(text, mean, deviation, margin)
 
 
@@ -48,9 +48,11 @@ def _changes(column: Column, methods: list[str], reference: str) -> dict[str, Ce
     told_apart = holm({method: one.p_value for method, one in found.items() if one.p_value is not None})
     digits = column.metric.digits
     return {
-        method: replace(
-            _figure(one.difference, one.deviation, digits),
-            text=number(one.difference, digits, signed=True),
+        method: Cell(
+            number(one.difference, digits, signed=True),
+            one.difference,
+            one.deviation,
+            margin="" if one.deviation is None else number(one.deviation, digits),
             aside=f"{one.steps_won}/{one.steps}" if one.steps else "",
             mark=TIED if one.p_value is not None and method not in told_apart else "",
         )

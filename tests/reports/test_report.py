@@ -184,6 +184,29 @@ def test_trials_commands_and_each_citation_once():
     assert "bench run -m a --tune 2" in (folder / "report.html").read_text()
 
 
+@pytest.mark.parametrize(
+    ("status", "columns", "note"),
+    [("not-applicable", ["x"], "Not applicable on y: no labels."), ("failed", ["x", "y"], "(a) failed: no labels")],
+)
+def test_a_dataset_on_which_nothing_applies_gets_a_note_and_no_column(status, columns, note):
+    found = results({(method, dataset): 0.7 for method in "ab" for dataset in "xy"})
+    rows = found.tables["results"]
+    rows.loc[rows["dataset"] == "y", ["status", "detail"]] = status, "no labels"
+    model = first_table(found)
+    assert [heading.text for heading in model.header[1:]] == columns and model.notes == [note]
+
+
+def test_a_margin_has_as_many_places_as_its_score():
+    given = {("a", "d"): [0.7, 0.8, 0.9], ("b", "d"): [0.70001, 0.80002, 0.90003], ("c", "d"): [3e-4, 3.1e-4, 3.8e-4]}
+    assert [(row.cells[1].text, row.cells[1].margin) for row in first_table(results(given)).rows][2] == (
+        "0.00033",
+        "0.00004",
+    )
+    wanted = {"title": "Gain", "task": "link-prediction", "methods": ["b"], "datasets": ["d"], "relative_to": "a"}
+    (row,) = first_table(results(given, suite=Suite(table=[wanted]))).rows
+    assert (row.cells[1].text, row.cells[1].margin) == ("+0.000", "0.000")
+
+
 def test_control_characters_reach_no_output(capsys):
     found = results({("a", "d"): 0.7, ("b", "d"): 0.6})
     found.tables["results"].loc[1, ["status", "detail"]] = "failed", "\x1b[31mred\x1b[0m\x07\x1b]0;title\x07 \u202eend"
