@@ -6,7 +6,8 @@ from .scores import Scores
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets are made for colour-blind readers.
 _COLOURS = ["#56B4E9", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"]
 _COLOURS += ["#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677", "#DDCC77"]
-_MARKERS = ["o", "s", "^", "v", "D", "P", "X", "*", "<", ">", "p", "h", "d", "H", "8"]
+# Any further polygon looks like the circle. Eleven shapes and fourteen colours give 154 looks.
+_MARKERS = ["o", "s", "^", "v", "D", "P", "X", "*", "<", ">", "d"]
 _DASHES = ["--", "-.", "-"]
 _BASELINE_GREYS, _BASELINE_MARKERS = ["#222222", "#777777"], ["x", "+", "1", "2", "3", "4", "|"]
 

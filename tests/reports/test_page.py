@@ -26,6 +26,11 @@ def test_a_reader_explores_the_page_offline_without_errors():
         page.locator(f"{TABLE} th button").nth(1).click()
         assert names.all_text_contents() == sorted(NAMES, key=lambda name: -GIVEN[name, "d"].mean())
 
+        marks = figure.locator(".plot .series").evaluate_all(
+            "all => all.map(one => getComputedStyle(one).stroke + one.querySelector('[transform]').getAttribute('d'))"
+        )
+        assert len(set(marks)) == len(NAMES)
+
         # One curve among all, by its name and then by touch.
         figure.get_by_role("button", name="</script>").click()
         figure.locator(".plot").tap(position={"x": 5, "y": 100})
