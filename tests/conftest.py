@@ -15,9 +15,9 @@ if MIRROR:
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """Each test has an empty working folder and an empty cache."""
+    """Each test has an empty working folder and an empty cache, and downloads nothing."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("BENCH_OFFLINE", raising=False)
+    monkeypatch.setenv("BENCH_OFFLINE", "1")
     monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))
 
 
@@ -27,5 +27,4 @@ def mirror(monkeypatch):
     if not MIRROR:
         pytest.skip("set BENCH_MIRROR to a folder of the real data")
     monkeypatch.setenv("BENCH_MIRROR", MIRROR)
-    monkeypatch.setenv("BENCH_OFFLINE", "1")
     return Path(MIRROR)

@@ -21,7 +21,7 @@ MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob
 PAGES = [page.relative_to(ROOT).as_posix() for page in MANUAL if BLOCK.search(page.read_text())]
 # These need what a test cannot have: an install of their own, or Slurm.
 LEFT_OUT = ("make run", "SLURMCluster")
-ON_REAL_DATA = ("docs/datasets.md", "docs/reproduction.md")
+ON_REAL_DATA = ("docs/datasets.md", "docs/leaderboard.md", "docs/reproduction.md")
 
 
 def free_port():
@@ -30,10 +30,10 @@ def free_port():
 
 
 def as_tested(code):
-    """A test starts its servers on ports of its own, and only plans the paper's 20 minutes."""
+    """A test starts its servers on ports of its own, and only plans the long suites."""
     for port in set(re.findall(r"127\.0\.0\.1:(\d+)", code)):
         code = code.replace(port, free_port())
-    return code.replace("--suite paper", "--suite paper --dry-run")
+    return re.sub(r"--suite (paper|leaderboard)", r"\g<0> --dry-run", code)
 
 
 def execute(command, environment):

@@ -153,7 +153,6 @@ def test_an_archive_with_no_hash_must_have_its_published_counts(monkeypatch, cou
     np.save("mirror/USLegis/ml_USLegis.npy", np.ones((count + 1, 1)))
     shutil.make_archive("mirror/USLegis", "zip", "mirror", "USLegis")
     monkeypatch.setenv("BENCH_MIRROR", "mirror")
-    monkeypatch.setenv("BENCH_OFFLINE", "1")
     if count == 60_396:
         assert (len(graph := bench.load("uslegis")), graph.events.features.shape) == (12, (count, 1))
     else:

@@ -20,7 +20,9 @@ LONG = CONTENT * 100
 
 
 @pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
+def online_without_waiting(monkeypatch):
+    """Every address in this file is on loopback."""
+    monkeypatch.delenv("BENCH_OFFLINE")
     monkeypatch.setattr(transfer, "PAUSES", (0, 0))
 
 
