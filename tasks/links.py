@@ -1,6 +1,7 @@
 """Link prediction's own pairs and their scores, for users' tasks and metrics."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,8 @@ def scored_pairs(evaluation: Evaluation, **parameters: Any) -> Iterator[tuple[in
     """
     from .link_prediction import link_prediction
 
-    tables = (item for item in link_prediction(evaluation, **parameters) if isinstance(item, Rows))
+    items = link_prediction(replace(evaluation, exporting=True), **parameters)
+    tables = (item for item in items if isinstance(item, Rows))
     for index, parts in groupby(tables, lambda part: part.columns["snapshot"]):
         pairs = frame_of(list(parts))
         if pairs["scored"].all():

@@ -173,6 +173,19 @@ def test_a_snapshot_method_answers_from_the_last_closed_snapshot():
     ]
 
 
+@pytest.mark.parametrize("protocol", ["dyglib", "tgb"])
+def test_a_users_task_gets_every_test_event_in_a_run_without_export(protocol):
+    @bench.task(scorers="link-prediction", takes="both")
+    def count(evaluation):
+        yield bench.Score(
+            None, "score", sum((pairs["kind"] == "positive").sum() for _, pairs in scored_pairs(evaluation))
+        )
+
+    table = random_events(5)
+    rows = run("edgebank", {"events": table}, count, protocol=protocol, debug=True)
+    assert rows["value"].tolist() == [(table["time"] > table["time"].quantile(0.85)).sum()]
+
+
 def test_event_methods_are_cached_timed_and_tuned_and_apply_under_event_protocols_only():
     @bench.method(takes="events", search={"sign": [-1, 1]})
     def mine(stream, rng, *, sign: int = -1):
