@@ -4,8 +4,8 @@ import traceback
 
 from bench.discovery.importing import top_of
 
-# Each alone, or with another that it is of no use without.
-_OPTIONAL = (["gensim"], ["tensorflow", "keras"], ["torch"])
+# What to install for each. Neither TensorFlow nor Keras is of use without the other.
+_OPTIONAL = {name: group for group in (["gensim"], ["tensorflow", "keras"], ["torch"]) for name in group}
 
 
 def lacking(error: BaseException) -> str | None:
@@ -14,7 +14,7 @@ def lacking(error: BaseException) -> str | None:
         return None
     modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
     for name in (top_of(module or "") for module in (error.name, *reversed(modules))):
-        for needed in (group for group in _OPTIONAL if name in group):
+        if needed := _OPTIONAL.get(name):
             advice = f"pip install {' '.join(needed)}"
             return f"it needs {' with '.join(needed)}, which is not installed or does not load here: {advice}"
     return None
