@@ -31,8 +31,8 @@ def free_port():
 
 def as_tested(code):
     """A test starts its servers on ports of its own, and only plans the long suites."""
-    for port in set(re.findall(r"127\.0\.0\.1:(\d+)", code)):
-        code = code.replace(port, free_port())
+    ports = {port: free_port() for port in re.findall(r"127\.0\.0\.1:(\d+)", code)}
+    code = re.sub(r"\d+", lambda number: ports.get(number[0], number[0]), code)
     return re.sub(r"--suite (paper|leaderboard)", r"\g<0> --dry-run", code)
 
 

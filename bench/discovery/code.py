@@ -3,12 +3,15 @@
 import ast
 import hashlib
 import importlib.util
+import threading
 from functools import lru_cache
 from typing import NamedTuple
 
 _DECORATORS = ("method", "task", "dataset")
 # Options that only reports read.
 _WORDING = ("title", "citation", "licence", "describe")
+# Before Python 3.11.8, threads that parse at once share a counter, and one raises SystemError.
+_parsing = threading.RLock()
 
 
 class Code(NamedTuple):
@@ -16,6 +19,11 @@ class Code(NamedTuple):
     digest: str
     # The name that each import binds and the dotted name that it stands for, in functions too.
     imports: list[tuple[str, str]]
+
+
+def parse(text: bytes) -> ast.Module:
+    with _parsing:
+        return ast.parse(text)
 
 
 def _names(tree: ast.AST) -> set[str]:
@@ -53,7 +61,7 @@ def _imports(tree: ast.Module, package: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=1024)
 def read(text: bytes, package: str) -> Code:
     try:
-        tree = ast.parse(text)
+        tree = parse(text)
         _strip_wording(tree)
         return Code(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), _imports(tree, package))
     except (SyntaxError, ImportError):  # a broken module fails when it is run

@@ -67,6 +67,8 @@ class Job:
     workers: int = 1
     most_workers: float = float("inf")
     working_folder: str = field(default_factory=os.getcwd)
+    # Whether it came through a cluster, and so may meet other versions than it was planned with.
+    remote: bool = False
 
     @property
     def parts(self) -> list[str]:

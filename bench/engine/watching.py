@@ -43,7 +43,7 @@ def _is_of_interest(path: Path) -> bool:
 def _words(text: bytes) -> list[str]:
     """The strings in a module that may name a file."""
     with suppress(SyntaxError, ValueError):
-        constants = (node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
+        constants = (node.value for node in ast.walk(code.parse(text)) if isinstance(node, ast.Constant))
         return [word for word in constants if isinstance(word, str) and word.isprintable() and " " not in word]
     return []
 

@@ -1,11 +1,14 @@
 """No stale or leaked number: the cache knows what a job used."""
 
+import gc
 import json
 import os
 import random
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,7 @@ import pytest
 
 import bench
 from bench.core.seeding import seeded_globals
+from bench.engine.usage import digest
 from bench.store.results import Results
 from in_process import quick
 from support import TINY, run, write
@@ -81,6 +85,23 @@ def test_whatever_a_job_has_read_gives_a_new_score_once_it_changes():
     write("lib/model.py", "# A comment.\n" + Path("lib/model.py").read_text())
     assert waiting(methods) == []
     assert str(Path.cwd()) not in Path("results/run.json").read_text()
+
+
+def test_modules_that_a_job_s_threads_read_at_once_are_all_hashed():
+    # Python 3.11.7 fails a parse that another interrupts. A pause in each garbage collection invites that.
+    def pause(*_):
+        time.sleep(1e-4)
+
+    def hashed(depth, path):
+        return hashed(depth - 1, path) if depth else digest(path)
+
+    paths = [write(f"module_{number}.py", f"x = [{number}, (y, z)]\n" * 1000) for number in range(4)]
+    gc.callbacks.append(pause)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert len(set(pool.map(hashed, range(4), paths))) == 4
+    finally:
+        gc.callbacks.remove(pause)
 
 
 def test_a_job_s_own_files_and_a_library_s_are_no_inputs():

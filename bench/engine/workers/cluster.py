@@ -3,12 +3,12 @@
 import queue
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bench.core.errors import BenchError
 from bench.core.outcomes import Outcome, Status
-from bench.discovery.sources import Sources
 from bench.store.cache import Cache
 from bench.store.files import key, replacing
 
@@ -33,31 +33,12 @@ def _run_remotely(job: Job, graph: bytes, limits: Limits) -> list[tuple[str, Out
         cache = Cache(Path(folder), bound=0)
         with replacing(cache.graph_path(job.graph)) as file:
             file.write(graph)
-        outcomes = list(worker.run(job, cache))
+        outcomes = list(worker.run(replace(job, remote=True), cache))
     if worker.alive:
         idle.put(worker)
     else:
         worker.close()
     return outcomes
-
-
-def _installed_code(modules: list[str]) -> dict[str, str]:
-    sources = Sources()
-    sources.add_modules(modules)
-    return sources.installed
-
-
-def _checked(job: Job, graph: bytes, limits: Limits) -> list[tuple[str, Outcome]]:
-    """A result is cached under the client's code and versions, so the worker must have the same."""
-    parcels = [job.method, *(scoring.task for scoring in job.scorings.values())]
-    ours = {name: version for parcel in parcels for name, version in parcel.sources.installed.items()}
-    theirs = _installed_code(list(ours))
-    # A build tag, as in 2.13.0+cpu, is no difference of version.
-    unlike = [name for name in ours if theirs.get(name, ours[name]).split("+")[0] != ours[name].split("+")[0]]
-    if unlike:
-        detail = f"The cluster worker has another version of {unlike[0]}. Install the same on both sides."
-        return [(part, Outcome(Status.FAILED, detail)) for part in job.parts]
-    return _run_remotely(job, graph, limits)
 
 
 class Cluster:
@@ -84,7 +65,8 @@ class Cluster:
         running: dict[Any, Job] = {}
         for rank, job in enumerate(jobs):
             name = f"job-{key(job.key, job.parts, self.client.id)}"
-            running[self.client.submit(_checked, job, graphs[job.graph], self.limits, key=name, priority=-rank)] = job
+            future = self.client.submit(_run_remotely, job, graphs[job.graph], self.limits, key=name, priority=-rank)
+            running[future] = job
         for future in as_completed(list(running), loop=self.client.loop):
             job = running.pop(future)
             try:
