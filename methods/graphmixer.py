@@ -8,6 +8,7 @@ from bench import EventStream, method
 from bench.core.parameters import Count
 
 from .blocks.citations import GRAPHMIXER
+from .blocks.events.sampling import Sampling, samplings_to_try
 from .blocks.events.training_settings import TRAINING_SEARCH, EventAnswers, Training
 from .blocks.signature import Rng
 
@@ -25,6 +26,7 @@ def graphmixer(
     *,
     dim: Count = 64,
     neighbours: Count = 20,
+    sampling: Sampling = "auto",
     layers: Count = 2,
     settings: Training = Training(),
 ) -> EventAnswers:
@@ -32,4 +34,7 @@ def graphmixer(
     from .blocks.events.fitting import answers
     from .blocks.events.mixer import GraphMixer
 
-    yield from answers(stream, rng, lambda history: GraphMixer(history, settings, rng, dim, neighbours, layers))
+    samplings = samplings_to_try(sampling, stream, neighbours)
+    yield from answers(
+        stream, rng, lambda history: GraphMixer(history, settings, rng, dim, neighbours, layers), samplings
+    )

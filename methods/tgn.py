@@ -9,6 +9,7 @@ from bench import EventStream, method
 from bench.core.parameters import Count
 
 from .blocks.citations import TGN
+from .blocks.events.sampling import Sampling, samplings_to_try
 from .blocks.events.training_settings import TRAINING_SEARCH, EventAnswers, Training
 from .blocks.signature import Rng
 
@@ -20,6 +21,7 @@ def tgn(
     *,
     dim: Count = 100,
     neighbours: Count = 10,
+    sampling: Sampling = "auto",
     heads: Count = 2,
     settings: Training = Training(epochs=8, patience=4, learning_rate=0.001),
 ) -> EventAnswers:
@@ -27,4 +29,7 @@ def tgn(
     from .blocks.events.fitting import answers
     from .blocks.events.memory_network import MemoryNetwork
 
-    yield from answers(stream, rng, lambda history: MemoryNetwork(history, settings, rng, dim, neighbours, heads))
+    samplings = samplings_to_try(sampling, stream, neighbours)
+    yield from answers(
+        stream, rng, lambda history: MemoryNetwork(history, settings, rng, dim, neighbours, heads), samplings
+    )

@@ -10,6 +10,7 @@ from bench import EventStream, method
 from bench.core.parameters import Count, Positive
 
 from .blocks.citations import TPNET
+from .blocks.events.sampling import Sampling, samplings_to_try
 from .blocks.events.training_settings import TRAINING_SEARCH, EventAnswers, Training
 from .blocks.signature import Rng
 
@@ -28,6 +29,7 @@ def tpnet(
     *,
     dim: Count = 64,
     neighbours: Count = 20,
+    sampling: Sampling = "auto",
     layers: Count = 2,
     fading: Positive = 0.05,
     settings: Training = Training(epochs=4, batch_size=100, learning_rate=0.003),
@@ -36,4 +38,7 @@ def tpnet(
     from .blocks.events.fitting import answers
     from .blocks.events.walk_mixer import WalkMixer
 
-    yield from answers(stream, rng, lambda history: WalkMixer(history, settings, rng, dim, neighbours, layers, fading))
+    samplings = samplings_to_try(sampling, stream, neighbours)
+    yield from answers(
+        stream, rng, lambda history: WalkMixer(history, settings, rng, dim, neighbours, layers, fading), samplings
+    )

@@ -11,11 +11,12 @@ from torch.nn.functional import gelu, layer_norm
 from bench import EventStream
 from bench.core.events import Events
 from bench.methods.blocks.events.event_model import EventModel
-from bench.methods.blocks.events.fitting import batches, fit
+from bench.methods.blocks.events.fitting import answers, batches, fit
 from bench.methods.blocks.events.history import History, distinct_ends
 from bench.methods.blocks.events.memory_network import MemoryNetwork, NeighbourAttention
 from bench.methods.blocks.events.mixer import Mixer
 from bench.methods.blocks.events.pair_transformer import PairTransformer, SelfAttention, occurrences
+from bench.methods.blocks.events.sampling import samplings_to_try
 from bench.methods.blocks.events.time_code import time_code
 from bench.methods.blocks.events.training_settings import Training
 from bench.methods.blocks.events.walk_sketches import WalkSketches
@@ -35,28 +36,74 @@ def random_events(seed, count=150):
     return Events(source, target, np.sort(rng.integers(count // 4, size=count)).astype(float), np.ones(count))
 
 
-def history_of(events, told=True):
+def history_of(events, told=True, spread=False):
     """A tick is one unit of time."""
     stream = EventStream(events, max_nodes=NODES + 1, period=1e5)
     stream.num_nodes, stream.node_features = NODES, np.zeros((NODES + 1, 0), np.float32)
-    history = History(stream)
+    history = History(stream, spread)
     for start in range(0, len(events) * told, 7):
         history.add(events.take(slice(start, start + 7)))
     return history
 
 
+@pytest.mark.parametrize("spread", [False, True])
 @pytest.mark.parametrize("seed", range(5))
-def test_latest_events_are_those_of_a_scan_before_the_time(seed):
+def test_latest_events_are_those_of_a_scan_before_the_time(seed, spread):
     events, rng = random_events(seed), np.random.default_rng(seed)
     nodes, times = rng.integers(NODES + 1, size=60), rng.integers(45, size=60).astype(float)
-    found = np.stack(history_of(events).latest(nodes, times, 6), axis=2)
+    found = np.stack(history_of(events, spread=spread).latest(nodes, times, 6), axis=2)
     for node, now, row in zip(nodes, times, found, strict=True):
         wanted = [
             [v if u == node else u, number, now - time]
             for number, (u, v, time, _) in enumerate(zip(*events, strict=True))
             if node in (u, v) and time < now
         ]
-        assert row.tolist() == (wanted[::-1] + [[-1, -1, -1]] * 6)[:6]
+        wanted.reverse()
+        if spread and len(wanted) > 6:
+            wanted = [wanted[int(sixth * len(wanted) / 6)] for sixth in range(6)]
+        assert row.tolist() == (wanted + [[-1, -1, -1]] * 6)[:6]
+
+
+@pytest.mark.parametrize(
+    ("sampling", "neighbours", "validation", "tried"),
+    [
+        ("auto", 3, 4, ["latest", "spread"]),
+        ("auto", 4, 4, ["latest"]),
+        ("auto", 3, 0, ["latest"]),
+        ("latest", 3, 4, ["latest"]),
+        ("spread", 4, 0, ["spread"]),
+    ],
+)
+def test_both_samplings_are_tried_where_one_time_overfills_a_list(sampling, neighbours, validation, tried):
+    """At each of three times, four nodes write to four others, so every node has four events."""
+    time, source, target = np.indices((3, 4, 4)).reshape(3, -1)
+    events = Events(source, 4 + target, time.astype(float), np.ones(48))
+    stream = EventStream(events.take(slice(32)), events.take(slice(32, 32 + validation)))
+    assert samplings_to_try(sampling, stream, neighbours) == tried
+
+
+@pytest.mark.parametrize("knowing", [False, True])
+def test_the_sampling_that_validates_best_answers(knowing):
+    class Scripted(EventModel):
+        """It knows the true pairs under one sampling alone."""
+
+        def __init__(self, history):
+            super().__init__(history, Training(epochs=1, learning_rate=1e-9, precision="float32"))
+            self.weight = nn.Parameter(torch.ones(()))
+
+        def forward(self, source, target, time):
+            return self.weight * torch.from_numpy(source == target) * (self.history.spread == knowing)
+
+    class Told(EventStream):
+        def __iter__(self):
+            yield self.training
+
+    nodes = np.arange(60) % NODES
+    events = Events(nodes, nodes, np.arange(60.0), np.ones(60))
+    stream = Told(events.take(slice(40)), events.take(slice(40, 60)))
+    stream.node_features = np.zeros((NODES + 1, 0), np.float32)
+    score = next(answers(stream, np.random.default_rng(0), Scripted, ["latest", "spread"]))
+    assert score(np.array([1, 1]), np.array([1, 2]), np.full(2, 60.0)) == pytest.approx([1, 0])
 
 
 def test_each_node_and_time_is_embedded_once():

@@ -1,7 +1,7 @@
 """Trains an event model against random negatives, and then answers a stream with it."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import partial
 from itertools import pairwise
@@ -18,6 +18,7 @@ from bench.core.events import Events
 from ..neural.torch_tools import seeded
 from .event_model import EventModel, NodeModel, rounded_up
 from .history import History
+from .sampling import Sampling
 from .training_settings import EventAnswers
 
 # The share of all steps over which the rate rises.
@@ -100,8 +101,8 @@ def _rates(peak: float, epoch: int, epochs: int, steps: int) -> Iterator[float]:
         yield peak * min(progress / _WARM_UP, 1 - progress)
 
 
-def fit(model: EventModel, training: Events, validation: Events, rng: np.random.Generator) -> None:
-    """Leaves the model with the weights of its best epoch, or of its last if there is no validation split."""
+def fit(model: EventModel, training: Events, validation: Events, rng: np.random.Generator) -> float:
+    """Keeps the weights of the best epoch, or of the last if there is no validation split, and gives its score."""
     settings, history = model.settings, model.history
     history.add(training)
     history.add(validation)
@@ -122,6 +123,7 @@ def fit(model: EventModel, training: Events, validation: Events, rng: np.random.
             break
     model.load_state_dict(best_weights)
     model.eval().requires_grad_(False)
+    return best_score
 
 
 def _in_parts(model: EventModel, function: Callable[..., torch.Tensor], *columns: Array) -> Array:
@@ -131,12 +133,21 @@ def _in_parts(model: EventModel, function: Callable[..., torch.Tensor], *columns
     return torch.cat(parts).float().cpu().numpy() if parts else np.empty(0)
 
 
-def answers(stream: EventStream, rng: np.random.Generator, build: Callable[[History], EventModel]) -> EventAnswers:
-    """A whole event method, given how to build its model."""
-    history = History(stream)
-    with seeded(rng):
-        model = build(history)
-    fit(model.to(model.settings.device), stream.training, stream.validation, rng)
+def answers(
+    stream: EventStream,
+    rng: np.random.Generator,
+    build: Callable[[History], EventModel],
+    samplings: Sequence[Sampling] = ("latest",),
+) -> EventAnswers:
+    """A whole event method, given how to build its model. Of several samplings, the best on validation answers."""
+    scores = {}
+    for sampling in samplings:
+        logging.getLogger(__name__).info("Sampling: %s", sampling)
+        with seeded(rng):
+            model = build(History(stream, spread=sampling == "spread"))
+        scores[model] = fit(model.to(model.settings.device), stream.training, stream.validation, rng)
+    model = max(scores, key=scores.__getitem__)
+    history = model.history
     for layer in model.modules():
         if model.in_bfloat16 and isinstance(layer, nn.Linear):
             layer.bfloat16()  # once, and not for each question

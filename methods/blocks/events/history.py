@@ -40,8 +40,9 @@ def _file(shelves: Array, pool: Array, used: int, ends: Array, event: int) -> tu
 
 @njit(cache=True, nogil=True)
 def _latest(
-    shelves: Array, pool: Array, ends: Array, times: Array, nodes: Array, now: Array, count: int, tick: float
+    index: tuple[Array, Array, Array, Array], nodes: Array, now: Array, count: int, spread: bool, tick: float
 ) -> tuple[Array, Array, Array]:
+    shelves, pool, ends, times = index
     shape = (len(nodes), count)
     partners, events, ages = np.full(shape, -1), np.full(shape, -1), np.full(shape, -1.0)
     for row, node in enumerate(nodes):
@@ -55,7 +56,8 @@ def _latest(
             else:
                 high = middle
         for place in range(min(count, low)):
-            event = pool[start + low - 1 - place]
+            back = place * max(count, low) // count if spread else place
+            event = pool[start + low - 1 - back]
             partners[row, place] = ends[event, 0] + ends[event, 1] - node
             events[row, place], ages[row, place] = event, (now[row] - times[event]) / tick
     return partners, events, ages
@@ -86,10 +88,11 @@ class History:
     Attributes:
         ends, times: Each event's source and target, and its time, in `values`.
         event_width, node_width: How many features each has; 0 where the data has none.
+        spread: Whether `latest` takes even strides through a node's whole past, from its newest event on.
     """
 
-    def __init__(self, stream: EventStream) -> None:
-        self.stream, self.tick = stream, stream.period / TICKS_PER_PERIOD
+    def __init__(self, stream: EventStream, spread: bool = False) -> None:
+        self.stream, self.spread, self.tick = stream, spread, stream.period / TICKS_PER_PERIOD
         self.event_width, self.node_width = stream.training.features.shape[1], stream.node_features.shape[1]
         self._event_scale, self._node_scale = _Scale(stream.training.features), _Scale(stream.node_features[:-1])
         self.clear()
@@ -121,7 +124,7 @@ class History:
     def latest(self, nodes: Array, time: Array, count: int) -> Recent:
         """Each node's `count` latest events before its time, in either direction."""
         index = self._shelves.values, self._pool.values, self.ends.values, self.times.values
-        return Recent(*_latest(*index, nodes, time, count, self.tick))
+        return Recent(*_latest(index, nodes, time, count, self.spread, self.tick))
 
     def event_features(self, events: Array) -> Array:
         """Standardised features along a new last axis, with zeros for -1."""
