@@ -23,7 +23,7 @@ def tgn(
     neighbours: Count = 10,
     sampling: Sampling = "auto",
     heads: Count = 2,
-    settings: Training = Training(epochs=8, patience=4, learning_rate=0.001),
+    settings: Training = Training(epochs=16, patience=16, learning_rate=0.0005),
 ) -> EventAnswers:
     """A recurrent memory per node, read through attention over its latest neighbours."""
     from .blocks.events.fitting import answers
