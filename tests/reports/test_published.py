@@ -80,3 +80,9 @@ def test_a_paper_report_says_where_random_vectors_beat_methods(protocol, count):
     found = results(given, "node-classification", baselines=["random"], protocol=protocol)
     words = "Random vectors beat methods at node-classification on x (1 of 2), because"
     assert sum(bullet.startswith(words) for bullet in document(found).findings.bullets) == count
+
+
+@pytest.mark.parametrize(("dataset", "warned"), [("canparl", True), ("uci", False)])
+def test_canparls_published_figures_come_with_their_caveat(dataset, warned):
+    found = results({("mine", dataset): 0.7}, metric="ap", protocol="dyglib", standard=True)
+    assert ("pads true and false pairs apart" in " ".join(first_table(found).notes)) == warned
